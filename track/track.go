@@ -1,0 +1,53 @@
+// Package track holds trajectories: their types, and how they are read, chosen, cleaned and placed
+// on the sphere.
+package track
+
+import (
+	"context"
+	"iter"
+)
+
+// A Point is one fix. In a geographic frame X is longitude and Y latitude, in degrees. In a dated
+// frame T is seconds since 1970 in UTC; otherwise it is the input's own number.
+type Point struct{ T, X, Y float64 }
+
+// A Track is the fixes of one moving thing. They are finite, and their times strictly increase.
+type Track struct {
+	ID     string
+	Points []Point
+	// Kept holds the track's value in each column that the reader was asked to keep.
+	Kept []string
+}
+
+// A Frame says what the numbers in a Point mean.
+type Frame struct {
+	Geographic bool `json:"geographic"`
+	Dated      bool `json:"dated"`
+}
+
+// A Source gives the same tracks each time it is asked.
+type Source interface {
+	Frame() Frame
+	// All yields each track whole. An error ends the sequence.
+	All(ctx context.Context) iter.Seq2[Track, error]
+}
+
+// A Set is a Source held in memory.
+type Set struct {
+	Units  Frame
+	Tracks []Track
+}
+
+// Frame returns the set's units.
+func (s *Set) Frame() Frame { return s.Units }
+
+// All yields the tracks in order.
+func (s *Set) All(ctx context.Context) iter.Seq2[Track, error] {
+	return func(yield func(Track, error) bool) {
+		for _, t := range s.Tracks {
+			if err := ctx.Err(); !yield(t, err) || err != nil {
+				return
+			}
+		}
+	}
+}
