@@ -1,0 +1,73 @@
+// Package engine is the contract between series.Filter and the methods behind it.
+//
+// The filter does what all methods share: it turns prices into returns, removes the mean, warms
+// each variable up, and sets aside constants and copies. An engine sees only centred rows.
+// Matrices are dense, d by d, row by row.
+package engine
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// An Engine forecasts the law of the next centred row of d variables.
+type Engine interface {
+	// Start brings variable i in, with the variance of its first values. Until then its cells
+	// are missing and its part of the forecast is ignored. A variable that returns after a long
+	// absence is started again.
+	Start(i int, variance float64)
+
+	// Covariance fills dst with the covariance of the sum of the next horizon rows. It changes
+	// nothing that a later call can see.
+	Covariance(dst []float64, horizon int)
+
+	// Observe scores a row under the forecast, and then learns from it. It is first called
+	// once a variable has started.
+	Observe(row Row) (Score, error)
+
+	// State passes everything that Start and Observe change through the codec. A new engine
+	// with the same settings that reads it carries on exactly as this one would.
+	State(c *Codec)
+}
+
+// A Row is one observation. Engines neither keep nor change its slice.
+type Row struct {
+	// Values holds NaN for a missing cell. At least one cell is present.
+	Values []float64
+	// Stale marks a row in which nothing moved, as on a holiday or from a frozen logger.
+	// It is scored, but says nothing about the covariance.
+	Stale bool
+}
+
+// A Score judges a row by the forecast made before it.
+type Score struct {
+	// LogDensity is that of the cells that are present.
+	LogDensity float64
+	// Probability is the chance, from 0 to 1, of a smaller Mahalanobis distance.
+	Probability float64
+	// ESS is the effective number of particles after the row, before any resampling.
+	ESS float64
+}
+
+// RadialCDF returns P(x' S^-1 x < q) for x of n dimensions that is Student-t with scale matrix S
+// and nu degrees of freedom, or Gaussian if nu is infinite.
+func RadialCDF(q float64, n int, nu float64) float64 {
+	switch {
+	case !(q > 0):
+		return 0
+	case math.IsInf(q, 1):
+		return 1
+	case math.IsInf(nu, 1):
+		return mathext.GammaIncReg(float64(n)/2, q/2)
+	}
+	return mathext.RegIncBeta(float64(n)/2, nu/2, q/(q+nu))
+}
+
+// StudentConstant returns the log density at its centre of a Student-t of n dimensions with nu
+// degrees of freedom and the identity as its scale matrix.
+func StudentConstant(n int, nu float64) float64 {
+	top, _ := math.Lgamma((nu + float64(n)) / 2)
+	bottom, _ := math.Lgamma(nu / 2)
+	return top - bottom - float64(n)/2*math.Log(nu*math.Pi)
+}

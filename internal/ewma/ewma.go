@@ -1,0 +1,141 @@
+// Package ewma is the plain baseline: a Gaussian whose covariance is an exponentially weighted
+// moving average of the rows' outer products.
+package ewma
+
+import (
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/covary-go/covary/internal/engine"
+)
+
+// ridge is the share of each covariance that is dropped, so that the forecast has an inverse even
+// when one variable is a sum of others.
+const ridge = 1e-6
+
+// Engine keeps S += rate (x x' - S).
+type Engine struct {
+	d, rows int
+	rate    float64
+	moments []float64 // S, upper triangle
+
+	// Scratch.
+	order  []int // the variables present in the row, then the others
+	factor []float64
+	filled []float64
+}
+
+// New returns an engine for d variables, in which a row's weight halves every halfLife rows.
+func New(d int, halfLife float64) *Engine {
+	return &Engine{
+		d: d, rate: 1 - math.Exp2(-1/halfLife),
+		moments: make([]float64, d*d), factor: make([]float64, d*d), filled: make([]float64, d),
+	}
+}
+
+// Start implements engine.Engine.
+func (e *Engine) Start(i int, variance float64) {
+	for j := range e.d {
+		e.moments[min(i, j)*e.d+max(i, j)] = 0
+	}
+	e.moments[i*e.d+i] = variance
+}
+
+func (e *Engine) forecast(i, j int) float64 {
+	if i == j {
+		return e.moments[i*e.d+i]
+	}
+	return (1 - ridge) * e.moments[min(i, j)*e.d+max(i, j)]
+}
+
+// Covariance implements engine.Engine.
+func (e *Engine) Covariance(dst []float64, horizon int) {
+	for i := range e.d {
+		for j := range e.d {
+			dst[i*e.d+j] = float64(horizon) * e.forecast(i, j)
+		}
+	}
+}
+
+// Observe implements engine.Engine.
+func (e *Engine) Observe(row engine.Row) (engine.Score, error) {
+	present := e.arrange(row.Values)
+	n := len(e.order)
+	for a, i := range e.order {
+		for b, j := range e.order[a:] {
+			e.factor[a*n+a+b] = e.forecast(i, j)
+		}
+	}
+	root, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Upper, N: present, Stride: n, Data: e.factor})
+	if !ok {
+		return engine.Score{}, errors.New("the moving average is not positive definite")
+	}
+	white := e.filled[:present]
+	logDensity := -float64(present) / 2 * math.Log(2*math.Pi)
+	for a, i := range e.order[:present] {
+		white[a] = row.Values[i]
+		logDensity -= math.Log(e.factor[a*n+a])
+	}
+	blas64.Trsv(blas.Trans, root, blas64.Vector{N: present, Inc: 1, Data: white})
+	q := floats.Dot(white, white)
+	if !row.Stale {
+		e.learn(row.Values, root)
+	}
+	return engine.Score{LogDensity: logDensity - q/2, Probability: engine.RadialCDF(q, present, math.Inf(1)), ESS: 1}, nil
+}
+
+// arrange lists the started variables with those present first, and returns how many those are.
+func (e *Engine) arrange(values []float64) int {
+	e.order = e.order[:0]
+	for i, x := range values {
+		if !math.IsNaN(x) {
+			e.order = append(e.order, i)
+		}
+	}
+	present := len(e.order)
+	for i, x := range values {
+		if math.IsNaN(x) && e.moments[i*e.d+i] > 0 {
+			e.order = append(e.order, i)
+		}
+	}
+	return present
+}
+
+// learn averages in E[x x' | the cells present]. With S_oo = U'U and B = U'^-1 S_om, the missing
+// cells have mean B' U'^-1 x_o and covariance S_mm - B'B.
+func (e *Engine) learn(values []float64, root blas64.Triangular) {
+	n, present := len(e.order), root.N
+	if missing := n - present; missing > 0 {
+		b := blas64.General{Rows: present, Cols: missing, Stride: n, Data: e.factor[present:]}
+		blas64.Trsm(blas.Left, blas.Trans, 1, root, b)
+		blas64.Gemv(blas.Trans, 1, b, blas64.Vector{N: present, Inc: 1, Data: e.filled}, 0, blas64.Vector{N: missing, Inc: 1, Data: e.filled[present:]})
+		blas64.Syrk(blas.Trans, -1, b, 1, blas64.Symmetric{Uplo: blas.Upper, N: missing, Stride: n, Data: e.factor[present*n+present:]})
+	}
+	for a, i := range e.order[:present] {
+		e.filled[a] = values[i]
+	}
+	// The starting variances count as 2d rows, so that the average has full rank from the first.
+	e.rows++
+	rate := max(e.rate, 1/float64(e.rows+2*n))
+	for a, i := range e.order {
+		for b := a; b < n; b++ {
+			j, product := e.order[b], e.filled[a]*e.filled[b]
+			if a >= present {
+				product += e.factor[a*n+b]
+			}
+			cell := &e.moments[min(i, j)*e.d+max(i, j)]
+			*cell += rate * (product - *cell)
+		}
+	}
+}
+
+// State implements engine.Engine.
+func (e *Engine) State(c *engine.Codec) {
+	c.Int(&e.rows)
+	c.Floats(e.moments)
+}
