@@ -1,0 +1,100 @@
+// Package atomicfile writes files whole or not at all.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path with what fill writes. If fill or the disk fails, or the process
+// dies, the old file stays as it was. The old file's permissions are kept, a symbolic link is
+// followed, and a device or a pipe is written in place. The writer that fill gets is buffered.
+func Write(path string, fill func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return writeInPlace(path, fill)
+	}
+	target := path
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		target = resolved
+	}
+	// The draft sits beside the target, because a rename is atomic only within a file system.
+	draft := filepath.Join(filepath.Dir(target), ".covary-"+rand.Text()[:12]+".tmp")
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		mode = old.Mode().Perm()
+	}
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return failure(path, err)
+	}
+	defer func() {
+		// Both fail harmlessly after a success.
+		_ = file.Close()
+		_ = os.Remove(draft)
+	}()
+	if old != nil {
+		_ = file.Chmod(mode) // undoes the umask, where the file system has permissions
+	}
+	if err := fillBuffered(path, file, fill); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return failure(path, err)
+	}
+	if err := file.Close(); err != nil {
+		return failure(path, err)
+	}
+	return failure(path, os.Rename(draft, target))
+}
+
+// WriteBytes replaces the file at path with data, as Write does.
+func WriteBytes(path string, data []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+func writeInPlace(path string, fill func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return failure(path, err)
+	}
+	return errors.Join(fillBuffered(path, file, fill), failure(path, file.Close()))
+}
+
+func fillBuffered(path string, file *os.File, fill func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(namedWriter{path, file}, 64<<10)
+	if err := fill(buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+// namedWriter reports failures under the name that the user gave, not the draft's.
+type namedWriter struct {
+	path string
+	file *os.File
+}
+
+func (w namedWriter) Write(p []byte) (int, error) {
+	n, err := w.file.Write(p)
+	return n, failure(w.path, err)
+}
+
+func failure(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

@@ -1,0 +1,104 @@
+package table
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+)
+
+func jsonSpelling(columns []Column, format Format) rowSpelling {
+	object := objectSpelling(columns)
+	if format == JSON {
+		return rowSpelling{head: "[\n", between: ",\n", tail: "\n]\n", row: object}
+	}
+	return rowSpelling{row: func(dst []byte, texts []string, numbers []float64) []byte {
+		return append(object(dst, texts, numbers), '\n')
+	}}
+}
+
+// geoJSONSpelling makes each row a point, with all of its cells as properties.
+func geoJSONSpelling(columns []Column) (rowSpelling, error) {
+	place := map[string]int{}
+	values := 0
+	for _, column := range columns {
+		if column.Kind != TextKind {
+			place[column.Name] = values
+			values++
+		}
+	}
+	for _, names := range [][2]string{{"lon", "lat"}, {"x", "y"}} {
+		x, hasX := place[names[0]]
+		y, hasY := place[names[1]]
+		if !hasX || !hasY {
+			continue
+		}
+		object := objectSpelling(columns)
+		row := func(dst []byte, texts []string, numbers []float64) []byte {
+			dst = append(dst, `{"type":"Feature","geometry":`...)
+			if isFinite(numbers[x]) && isFinite(numbers[y]) {
+				dst = appendNumber(append(dst, `{"type":"Point","coordinates":[`...), numbers[x])
+				dst = append(appendNumber(append(dst, ','), numbers[y]), "]}"...)
+			} else {
+				dst = append(dst, "null"...)
+			}
+			return append(object(append(dst, `,"properties":`...), texts, numbers), '}')
+		}
+		return rowSpelling{head: `{"type":"FeatureCollection","features":[` + "\n", between: ",\n", tail: "\n]}\n", row: row}, nil
+	}
+	return rowSpelling{}, errors.New("GeoJSON needs a place, and this table has neither lon and lat nor x and y")
+}
+
+// objectSpelling spells a row as a JSON object. Dates follow RFC 3339, whatever the input had.
+func objectSpelling(columns []Column) func([]byte, []string, []float64) []byte {
+	keys := make([][]byte, len(columns))
+	for i, column := range columns {
+		keys[i] = append(AppendJSONText([]byte{','}, column.Name), ':')
+	}
+	keys[0][0] = '{'
+	return func(dst []byte, texts []string, numbers []float64) []byte {
+		for i := range columns {
+			dst = append(dst, keys[i]...)
+			switch column := &columns[i]; column.Kind {
+			case TextKind:
+				dst, texts = AppendJSONText(dst, texts[0]), texts[1:]
+			case TimeKind:
+				dst, numbers = column.Time.AppendJSON(dst, numbers[0]), numbers[1:]
+			default:
+				dst, numbers = AppendJSONNumber(dst, numbers[0]), numbers[1:]
+			}
+		}
+		return append(dst, '}')
+	}
+}
+
+// AppendJSON adds a time to dst as a JSON value: a number in the input's units, or a date as RFC
+// 3339 has it.
+func (f TimeFormat) AppendJSON(dst []byte, t float64) []byte {
+	if f.Layout == "" || !(math.Abs(t) < farthestDate) {
+		return AppendJSONNumber(dst, f.inUnits(t))
+	}
+	iso := ISOTime()
+	iso.Offset = f.Offset
+	return append(iso.Append(append(dst, '"'), t), '"')
+}
+
+// AppendJSONNumber adds a number to dst as a JSON value, which is null unless it is finite.
+func AppendJSONNumber(dst []byte, x float64) []byte {
+	if !isFinite(x) {
+		return append(dst, "null"...)
+	}
+	return appendNumber(dst, x)
+}
+
+// AppendJSONText adds text to dst as a JSON string.
+func AppendJSONText(dst []byte, s string) []byte {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' || c == '<' {
+			quoted, _ := json.Marshal(s) // a string cannot fail
+			return append(dst, quoted...)
+		}
+	}
+	return append(append(append(dst, '"'), s...), '"')
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
