@@ -52,7 +52,7 @@ type Score struct {
 
 // RadialCDF returns P(x' S^-1 x < q) for x of n dimensions that is Student-t with scale matrix S
 // and nu degrees of freedom, or Gaussian if nu is infinite.
-func RadialCDF(q float64, n int, nu float64) float64 {
+func RadialCDF[N int | float64](q float64, n N, nu float64) float64 {
 	switch {
 	case !(q > 0):
 		return 0

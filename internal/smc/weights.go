@@ -8,6 +8,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/covary-go/covary/internal/lane"
 )
 
 // ErrAllFailed is returned when no particle is left with a positive weight.
@@ -33,6 +35,12 @@ func (w *Weights) Reset() {
 	for i := range w.log {
 		w.log[i], w.linear[i] = log, linear
 	}
+}
+
+// Set makes the weights those of another population of the same size.
+func (w *Weights) Set(other *Weights) {
+	copy(w.log, other.log)
+	copy(w.linear, other.linear)
 }
 
 // Values returns the weights, which sum to one. The caller must not change them.
@@ -61,9 +69,7 @@ func (w *Weights) Update(gain []float64) (float64, error) {
 		return 0, ErrAllFailed
 	}
 	floats.AddConst(-top, next)
-	for i, v := range next {
-		w.linear[i] = math.Exp(v)
-	}
+	lane.Exp(lane.Best, w.linear, next)
 	sum := floats.Sum(w.linear)
 	floats.Scale(1/sum, w.linear)
 	floats.AddConst(-math.Log(sum), next)
@@ -71,9 +77,15 @@ func (w *Weights) Update(gain []float64) (float64, error) {
 	return top + math.Log(sum), nil
 }
 
-// Resample fills parents, in ascending order, with a systematic sample of the particles, and makes
-// the weights equal. The offset u is uniform on [0, 1). A particle of zero weight is never drawn.
+// Resample is Sample, after which the weights are equal.
 func (w *Weights) Resample(parents []int, u float64) {
+	w.Sample(parents, u)
+	w.Reset()
+}
+
+// Sample fills parents, in ascending order, with a systematic sample of the particles. The offset u
+// is uniform on [0, 1). A particle of zero weight is never drawn.
+func (w *Weights) Sample(parents []int, u float64) {
 	// Child k belongs to the last particle whose interval of cumulative weight starts at or before
 	// (k+u)/n. Marking each start and taking running maxima has no branch to mispredict.
 	clear(parents)
@@ -89,7 +101,6 @@ func (w *Weights) Resample(parents []int, u float64) {
 		last = max(last, parent)
 		parents[k] = last
 	}
-	w.Reset()
 }
 
 // Saved is the whole state of Weights, for encoding/gob. Log holds -Inf for a failed particle.
