@@ -17,13 +17,15 @@ type TimeFormat struct {
 	PerSecond float64 `json:"per_second,omitempty"`
 	// Unix says that the numbers count from 1970.
 	Unix bool `json:"unix,omitempty"`
+	// Serial says that the numbers are a spreadsheet's days.
+	Serial bool `json:"serial,omitempty"`
 }
 
 // ISOTime returns the format of RFC 3339, in UTC.
 func ISOTime() TimeFormat { return TimeFormat{Layout: time.RFC3339} }
 
 // Dated reports whether times are seconds since 1970 in UTC.
-func (f TimeFormat) Dated() bool { return f.Layout != "" || f.Unix }
+func (f TimeFormat) Dated() bool { return f.Layout != "" || f.Unix || f.Serial }
 
 // Format spells a time as the input did. A missing time is empty.
 func (f TimeFormat) Format(t float64) string { return string(f.Append(nil, t)) }
@@ -47,8 +49,22 @@ func (f TimeFormat) Append(dst []byte, t float64) []byte {
 // farthestDate, in seconds from 1970, lies in the year 9892.
 const farthestDate = 2.5e11
 
-// inUnits undoes the division by PerSecond, and its rounding.
+// fromUnits turns a cell of a numeric column into a time.
+func (f TimeFormat) fromUnits(x float64) float64 {
+	switch {
+	case f.Serial:
+		return serialEpoch + math.Round(x*secondsPerDay*1000)/1000 // spreadsheets keep milliseconds
+	case f.PerSecond != 0:
+		return x / f.PerSecond
+	}
+	return x
+}
+
+// inUnits undoes fromUnits, and its rounding.
 func (f TimeFormat) inUnits(t float64) float64 {
+	if f.Serial {
+		return (t - serialEpoch) / secondsPerDay
+	}
 	if f.PerSecond == 0 {
 		return t
 	}

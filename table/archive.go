@@ -1,0 +1,90 @@
+package table
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+// splitMember divides "data.zip:day1.csv", unless a file has that very name.
+func splitMember(name string) (file, member string) {
+	at := strings.Index(strings.ToLower(name), ".zip:")
+	if _, err := os.Stat(name); at < 0 || err == nil || at+len(".zip:") > len(name) {
+		return name, ""
+	}
+	return name[:at+len(".zip")], name[at+len(".zip:"):]
+}
+
+// Expand replaces each zip archive of several tables by the paths of its members, which Open takes.
+func Expand(paths []string) []string {
+	var expanded []string
+	for _, name := range paths {
+		var members []*zip.File
+		if strings.HasSuffix(strings.ToLower(name), ".zip") {
+			// Open reports an archive that cannot be read.
+			if archive, err := zip.OpenReader(name); err == nil {
+				members = tablesIn(&archive.Reader)
+				_ = archive.Close()
+			}
+		}
+		if len(members) < 2 {
+			expanded = append(expanded, name)
+			continue
+		}
+		for _, member := range members {
+			expanded = append(expanded, name+":"+member.Name)
+		}
+	}
+	return expanded
+}
+
+// tablesIn returns the members that may hold data. Beside a CSV file, a .txt or a .json describes it.
+func tablesIn(archive *zip.Reader) []*zip.File {
+	for _, extensions := range [][]string{
+		{".csv", ".tsv", ".parquet", ".xlsx", ".jsonl", ".ndjson", ".gpx", ".geojson", ".gz", ".zst"},
+		{".txt", ".dat", ".json", ""},
+	} {
+		members := slices.DeleteFunc(slices.Clone(archive.File), func(member *zip.File) bool {
+			name := strings.ToLower(path.Base(member.Name))
+			return member.FileInfo().IsDir() || name[0] == '.' || strings.HasPrefix(name, "readme") || strings.HasPrefix(name, "licen") ||
+				!slices.Contains(extensions, path.Ext(name))
+		})
+		if len(members) > 0 {
+			return members
+		}
+	}
+	return nil
+}
+
+// openArchive returns the content of a member. For a workbook it opens the sheet, and returns nil.
+func (r *Reader) openArchive(ctx context.Context, whole *io.SectionReader, member string) (io.Reader, error) {
+	archive, err := zip.NewReader(whole, whole.Size())
+	if err != nil {
+		return nil, fmt.Errorf("the archive is damaged or cut short: %w", err)
+	}
+	if slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "xl/workbook.xml" }) {
+		return nil, r.openWorkbook(ctx, archive, whole)
+	}
+	members := tablesIn(archive)
+	if member != "" {
+		members = slices.DeleteFunc(archive.File, func(f *zip.File) bool { return f.Name != member })
+	}
+	switch len(members) {
+	case 0:
+		return nil, errors.New("the archive holds no such table")
+	case 1:
+		content, err := members[0].Open()
+		if err != nil {
+			return nil, err
+		}
+		r.closers = append(r.closers, content.Close)
+		return content, nil
+	}
+	return nil, fmt.Errorf("the archive holds %d tables: name one, as %s:%s", len(members), r.name, members[0].Name)
+}

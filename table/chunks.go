@@ -1,0 +1,164 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+)
+
+// A record is one row as text. Its cells may be views of a buffer that is soon used again.
+type record struct {
+	line  int
+	cells []string
+	// quoted says that the row starts with a quote.
+	quoted bool
+	err    error
+}
+
+// A source cuts an input into blocks, and ends with io.EOF.
+type source interface {
+	next() (block, error)
+}
+
+// A block is a run of whole rows that any thread can take apart.
+type block interface {
+	each(s *scratch, visit func(record))
+	// release says that neither the block nor its cells are needed any more.
+	release()
+}
+
+// scratch is the space that one thread uses to take rows apart.
+type scratch struct {
+	cells []string
+	path  []byte
+}
+
+// A lineSyntax is a format with a row on each line.
+type lineSyntax interface {
+	// rowsEnd returns the length of the whole rows at the start of text.
+	rowsEnd(text string) int
+	each(text string, line int, s *scratch, visit func(record))
+}
+
+// chunkBytes is small enough to stay in cache between its reading and its parsing.
+const chunkBytes = 256 << 10
+
+var chunkBuffers = sync.Pool{New: func() any { return new([chunkBytes]byte) }}
+
+// A chunker is the source for a lineSyntax.
+type chunker struct {
+	in     io.Reader
+	syntax lineSyntax
+	// waiting is set for a live feed, and reports whether more can be read without blocking.
+	waiting func() bool
+	// rest has been read and not yet handed out. It starts at line.
+	rest []byte
+	line int
+	err  error
+}
+
+type chunk struct {
+	text   []byte
+	line   int
+	syntax lineSyntax
+}
+
+func (c *chunk) each(s *scratch, visit func(record)) { c.syntax.each(textOf(c.text), c.line, s, visit) }
+
+func (c *chunk) release() {
+	if cap(c.text) == chunkBytes {
+		chunkBuffers.Put((*[chunkBytes]byte)(c.text[:chunkBytes]))
+	}
+}
+
+// fill reads until text is full, or, on a live feed, until nothing more has arrived.
+func (c *chunker) fill(text []byte) []byte {
+	from := max(0, len(text)-2)
+	for c.err == nil && len(text) < cap(text) {
+		var n int
+		n, c.err = c.in.Read(text[len(text):cap(text)])
+		text = text[:len(text)+n]
+		if c.waiting != nil && !c.waiting() {
+			break
+		}
+	}
+	// A carriage return alone ends a line on old Macs.
+	for tail := text[from:]; ; {
+		at := bytes.IndexByte(tail, '\r')
+		if at < 0 || at+1 == len(tail) {
+			return text
+		}
+		if next := tail[at+1]; next != '\n' && next != '\r' {
+			tail[at] = '\n'
+		}
+		tail = tail[at+1:]
+	}
+}
+
+// extend reads more into text, which it grows if it is full.
+func (c *chunker) extend(text []byte) []byte {
+	if len(text) == cap(text) {
+		text = append(make([]byte, 0, max(chunkBytes, 2*len(text))), text...)
+	}
+	return c.fill(text)
+}
+
+func (c *chunker) next() (block, error) {
+	text := append(chunkBuffers.Get().(*[chunkBytes]byte)[:0], c.rest...)
+	end := 0
+	if c.waiting != nil || len(text) >= chunkBytes {
+		end = c.syntax.rowsEnd(textOf(text))
+	}
+	for end == 0 {
+		switch {
+		case errors.Is(c.err, io.EOF) && len(text) > 0:
+			end = len(text)
+		case c.err != nil:
+			return nil, c.err
+		case len(text) >= MaxRowBytes:
+			return nil, &RowError{Line: c.line, Err: errLongRow}
+		default:
+			text = c.extend(text)
+			end = c.syntax.rowsEnd(textOf(text))
+		}
+	}
+	rows := &chunk{text: text[:end], line: c.line, syntax: c.syntax}
+	c.rest = append(c.rest[:0], text[end:]...)
+	c.line += bytes.Count(rows.text, []byte{'\n'})
+	return rows, nil
+}
+
+// head reads until enough is content with the whole lines so far, and returns a copy of them. They
+// will still be handed out.
+func (c *chunker) head(enough func(lines string) bool) (string, error) {
+	for {
+		lines := textOf(c.rest)
+		if !errors.Is(c.err, io.EOF) {
+			lines = lines[:linesEnd(lines)]
+		}
+		switch {
+		case lines == "" && len(c.rest) >= MaxRowBytes:
+			return "", &RowError{Line: 1, Err: errLongRow}
+		case c.err != nil && !errors.Is(c.err, io.EOF):
+			return "", c.err
+		case c.err != nil, len(c.rest) >= MaxRowBytes, lines != "" && enough(lines):
+			return strings.Clone(lines), nil
+		}
+		c.rest = c.extend(c.rest)
+	}
+}
+
+func linesEnd(text string) int { return strings.LastIndexByte(text, '\n') + 1 }
+
+// cutLine returns the first line of text, without its end.
+func cutLine(text string) (line, rest string) {
+	if end := strings.IndexByte(text, '\n'); end >= 0 {
+		text, rest = text[:end], text[end+1:]
+	}
+	for len(text) > 0 && text[len(text)-1] == '\r' {
+		text = text[:len(text)-1]
+	}
+	return text, rest
+}

@@ -1,0 +1,214 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A Field asks a Reader for one column, as text, numbers or times.
+type Field struct {
+	// Time is how a field of times is spelled.
+	Time TimeFormat
+	// Exact keeps numbers such as -999 that would be taken for codes of missing values.
+	Exact bool
+
+	column int
+	kind   Kind
+	// more lists the further columns of a time, and calendar says that they are month, day and so on.
+	more     []int
+	calendar bool
+}
+
+// TextField asks for a column as trimmed text.
+func TextField(column int) Field { return Field{column: column, kind: TextKind} }
+
+// NumberField asks for a column as numbers. A missing one is NaN; the others are finite.
+func NumberField(column int) Field { return Field{column: column, kind: NumberKind} }
+
+// A Batch is a run of rows, by field. The reader uses its slices again for a later batch; its
+// strings may be kept.
+type Batch struct {
+	// Lines holds the line of each row, and so has their number for its length.
+	Lines []int
+	// Numbers[f] holds the cells of field f if it is of numbers or times, and Texts[f] if it is text.
+	Numbers [][]float64
+	Texts   [][]string
+
+	odd []oddRow
+}
+
+// An oddRow is a row that is left out of its batch.
+type oddRow struct {
+	// before counts the batch's rows above it.
+	before int
+	role   role
+	err    *RowError
+}
+
+func (b *Batch) truncate(rows int) {
+	b.Lines = b.Lines[:rows]
+	for f := range b.Numbers {
+		b.Numbers[f] = b.Numbers[f][:min(rows, len(b.Numbers[f]))]
+		b.Texts[f] = b.Texts[f][:min(rows, len(b.Texts[f]))]
+	}
+}
+
+// A decoder turns blocks into batches, on one thread.
+type decoder struct {
+	*Reader
+	fields  []Field
+	parsers []fieldParser
+	scratch scratch
+	batch   *Batch
+	// labelled says that the first column holds numbers or times, so that a word there is amiss.
+	labelled bool
+	// codes holds the numbers among Options.Missing.
+	codes []float64
+	clock []byte
+}
+
+// A fieldParser is one thread's state for one field.
+type fieldParser struct {
+	timeParser
+	// words holds a copy of each text met, so that a repeated one costs no memory.
+	words    map[string]string
+	lastWord string
+}
+
+const mostWords = 1 << 16
+
+func (r *Reader) newDecoder(fields []Field) *decoder {
+	d := &decoder{Reader: r, fields: fields, parsers: make([]fieldParser, len(fields))}
+	d.labelled = r.layout.Columns[0].Kind != TextKind
+	for f, field := range fields {
+		d.parsers[f].format, d.parsers[f].decimal = field.Time, r.layout.Columns[field.column].Decimal
+		if field.kind == TextKind {
+			d.parsers[f].words = map[string]string{}
+		}
+	}
+	for _, code := range r.options.Missing {
+		if x, ok := parsePlain(code); ok {
+			d.codes = append(d.codes, x)
+		}
+	}
+	return d
+}
+
+func (d *decoder) decode(rows block, batch *Batch) {
+	if batch.Numbers == nil {
+		batch.Numbers, batch.Texts = make([][]float64, len(d.fields)), make([][]string, len(d.fields))
+	}
+	batch.truncate(0)
+	batch.odd, d.batch = batch.odd[:0], batch
+	if typed, ok := rows.(*parquetBlock); ok {
+		typed.decode(d)
+	} else {
+		rows.each(&d.scratch, d.add)
+	}
+	for f, field := range d.fields {
+		if field.kind == NumberKind && !field.Exact {
+			blankCodes(batch.Numbers[f], d.layout.Columns[field.column].Usual, d.codes)
+		}
+	}
+}
+
+func (d *decoder) add(row record) {
+	if row.line <= d.headerEnd {
+		return
+	}
+	row.cells = row.cells[min(d.margin, len(row.cells)):]
+	cells, batch := row.cells, d.batch
+	column, err := -1, row.err
+	if err == nil && len(cells) != len(d.layout.Columns) {
+		cells, err = d.fitWidth(cells)
+	}
+	amiss := err != nil || cells[0] == "" || (cells[0][0]-'+' > '9'-'+' && (d.labelled || cells[0][0] == '#' || len(d.fields) == d.textFields))
+	for f := 0; f < len(d.fields) && err == nil; f++ {
+		field, parser := &d.fields[f], &d.parsers[f]
+		column = field.column
+		if field.kind == TextKind {
+			batch.Texts[f] = append(batch.Texts[f], parser.word(cells[column]))
+			continue
+		}
+		x, ok := 0.0, false
+		if field.kind == NumberKind {
+			x, ok = parseShort(cells[column], parser.decimal.mark())
+		}
+		if !ok {
+			x, err = d.value(field, parser, field.timeText(cells, &d.clock))
+			amiss = amiss || err != nil || (math.IsNaN(x) && field.kind == TimeKind)
+		}
+		batch.Numbers[f] = append(batch.Numbers[f], x)
+	}
+	role := dataRow
+	if amiss {
+		role = d.roleOf(row.cells)
+	}
+	if role == dataRow && err == nil {
+		batch.Lines = append(batch.Lines, row.line)
+		return
+	}
+	if row.err != nil && role != asideRow {
+		role = dataRow
+	}
+	if err == nil || role == noteRow || role == headerRow {
+		column, err = -1, fmt.Errorf("%s is not a row of the table", quote(strings.Join(row.cells, d.layout.Separator)))
+	}
+	d.reject(row.line, role, column, err)
+}
+
+// reject leaves out the row that is being added.
+func (d *decoder) reject(line int, role role, column int, err error) {
+	rows := len(d.batch.Lines)
+	d.batch.truncate(rows)
+	if role != blankRow {
+		d.batch.odd = append(d.batch.odd, oddRow{rows, role, d.errorAt(line, column, err)})
+	}
+}
+
+// value reads a cell of numbers or times.
+func (d *decoder) value(field *Field, parser *fieldParser, cell string) (x float64, err error) {
+	if field.kind == TimeKind {
+		x, err = parser.parse(cell)
+	} else {
+		x, err = parser.decimal.parse(cell)
+	}
+	if err == nil {
+		return x, nil
+	}
+	if slices.Contains(d.options.Missing, trim(cell)) {
+		return math.NaN(), nil
+	}
+	return 0, fmt.Errorf("%s %w", quote(trim(cell)), err)
+}
+
+// fitWidth allows blank cells beyond the last column, and short rows where they are the custom.
+func (d *decoder) fitWidth(cells []string) ([]string, error) {
+	width := len(d.layout.Columns)
+	if len(cells) < width && d.ragged {
+		return append(cells, make([]string, width-len(cells))...), nil
+	}
+	if len(cells) < width || slices.ContainsFunc(cells[width:], func(cell string) bool { return trim(cell) != "" }) {
+		return nil, fmt.Errorf("the row has %d cells, and the table %d columns", len(cells), width)
+	}
+	return cells, nil
+}
+
+// word returns a trimmed copy of a cell.
+func (p *fieldParser) word(cell string) string {
+	if cell = unguard(trim(cell)); cell == p.lastWord {
+		return p.lastWord
+	}
+	word, ok := p.words[cell]
+	if !ok {
+		if len(p.words) == mostWords {
+			clear(p.words)
+		}
+		word = strings.Clone(cell)
+		p.words[word] = word
+	}
+	p.lastWord = word
+	return word
+}

@@ -1,0 +1,67 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+// Limits on input. Anything beyond them is refused before memory is taken for it.
+const (
+	// MaxRowBytes bounds a line of text, a quoted cell with its line breaks, or a line of JSON.
+	MaxRowBytes = 16 << 20
+	// MaxColumns bounds the width of a table.
+	MaxColumns = 200_000
+	// MaxNesting bounds the depth of JSON and XML.
+	MaxNesting = 64
+	// MaxWorkbookBytes bounds the unpacked size of a workbook.
+	MaxWorkbookBytes = 1 << 30
+	// MaxHeldBytes bounds what is held in memory because it cannot be streamed: Parquet, a workbook or
+	// a zip archive that comes from a pipe or is compressed again.
+	MaxHeldBytes = 1 << 30
+)
+
+var (
+	// ErrEmpty is returned for an input with nothing in it.
+	ErrEmpty = errors.New("the input is empty")
+	// ErrAmbiguousDates is returned when no value tells days from months.
+	ErrAmbiguousDates = errors.New("give --time-format dmy or --time-format mdy")
+
+	errLongRow     = fmt.Errorf("the row is longer than the limit of %d MB (is a quote left open?)", MaxRowBytes>>20)
+	errManyColumns = fmt.Errorf("the table is wider than the limit of %d columns", MaxColumns)
+	errDeepNesting = fmt.Errorf("the nesting is deeper than the limit of %d levels", MaxNesting)
+)
+
+// A RowError is a fault at one place in an input.
+type RowError struct {
+	File string
+	// Line counts from 1. In a format without lines it counts rows.
+	Line int
+	// Column is empty if the fault is the whole row's.
+	Column string
+	Err    error
+
+	unlined bool
+}
+
+func (e *RowError) Error() string {
+	unit := "line"
+	if e.unlined {
+		unit = "row"
+	}
+	if e.Column == "" {
+		return fmt.Sprintf("%s, %s %d: %v", e.File, unit, e.Line, e.Err)
+	}
+	return fmt.Sprintf("%s, %s %d, column %s: %v", e.File, unit, e.Line, e.Column, e.Err)
+}
+
+func (e *RowError) Unwrap() error { return e.Err }
+
+// quote shows the start of a user's text in a message.
+func quote(s string) string {
+	const most = 60
+	if len(s) > most {
+		return strconv.Quote(s[:most]) + "..."
+	}
+	return strconv.Quote(s)
+}

@@ -1,0 +1,169 @@
+package table
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// mostValueBytes bounds one element of a JSON document, such as a feature with all its coordinates.
+const mostValueBytes = 256 << 20
+
+// A jsonDocument streams the rows of an array of objects, of an object that holds one, or of GeoJSON.
+type jsonDocument struct {
+	decoder *json.Decoder
+	input   *boundedReader
+	keys    *keyedColumns
+	scratch scratch
+	emit    func(cells []string) error
+	// elements counts the objects met, and geographic says that one was a GeoJSON feature.
+	elements   int
+	geographic bool
+	projected  bool
+}
+
+var errStopped = errors.New("no more rows are wanted")
+
+func (r *Reader) openJSON(in io.Reader) error {
+	input := &boundedReader{in: in, limit: mostValueBytes}
+	document := &jsonDocument{decoder: json.NewDecoder(input), input: input, keys: &keyedColumns{index: map[string]int{}, open: true}}
+	sample, err := r.useRows(func(yield func(record, error) bool) {
+		rows := 0
+		document.emit = func(cells []string) error {
+			if rows++; !yield(record{line: rows, cells: cells}, nil) {
+				return errStopped
+			}
+			return nil
+		}
+		if err := document.read(); err != nil && !errors.Is(err, errStopped) {
+			yield(record{}, err)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if r.layout.Format = JSON; document.geographic {
+		r.layout.Format = GeoJSON
+	}
+	return r.useKeyed(document.keys, sample)
+}
+
+// read takes each top-level value in turn.
+func (d *jsonDocument) read() error {
+	for {
+		token, err := d.decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		switch {
+		case err != nil:
+		case token == json.Delim('['):
+			err = d.array()
+		case token == json.Delim('{'):
+			err = d.object()
+		default:
+			err = errors.New("the JSON holds neither objects nor an array of them")
+		}
+		if errors.Is(err, io.EOF) {
+			return io.ErrUnexpectedEOF
+		} else if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			return fmt.Errorf("%w near byte %d: %w", errBadJSON, d.decoder.InputOffset(), syntax)
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func (d *jsonDocument) raw() (json.RawMessage, error) {
+	d.input.reset()
+	var value json.RawMessage
+	err := d.decoder.Decode(&value)
+	return value, err
+}
+
+// array takes the elements of an array that has been opened.
+func (d *jsonDocument) array() error {
+	for d.decoder.More() {
+		element, err := d.raw()
+		if err != nil {
+			return err
+		}
+		if err := d.element(element); err != nil {
+			return err
+		}
+	}
+	_, err := d.decoder.Token()
+	return err
+}
+
+// object takes a top-level object that has been opened. Its rows are its features, or its first array
+// of objects; failing those, it is a row itself.
+func (d *jsonDocument) object() error {
+	whole, found := []byte{'{'}, false
+	for d.decoder.More() {
+		token, err := d.decoder.Token()
+		if err != nil {
+			return err
+		}
+		key, _ := token.(string)
+		if key == "features" {
+			if token, err = d.decoder.Token(); err == nil && token != json.Delim('[') {
+				err = errors.New("the features are not an array")
+			}
+			if found = true; err == nil {
+				err = d.array()
+			}
+			if err != nil {
+				return err
+			}
+			continue
+		}
+		value, err := d.raw()
+		if err != nil {
+			return err
+		}
+		if key == "crs" {
+			d.projected = !namesDegrees(value)
+		}
+		var elements []json.RawMessage
+		if !found && key != "links" && value[0] == '[' && json.Unmarshal(value, &elements) == nil && len(elements) > 0 && elements[0][0] == '{' {
+			found = true
+			for _, element := range elements {
+				if err := d.element(element); err != nil {
+					return err
+				}
+			}
+		} else if whole = append(append(append(AppendJSONText(whole, key), ':'), value...), ','); len(whole) > mostValueBytes {
+			return fmt.Errorf("one object is longer than the limit of %d MB", mostValueBytes>>20)
+		}
+	}
+	if _, err := d.decoder.Token(); err != nil || found || len(whole) == 1 {
+		return err
+	}
+	whole[len(whole)-1] = '}'
+	return d.element(whole)
+}
+
+func (d *jsonDocument) element(object json.RawMessage) error {
+	d.elements++
+	if object[0] != '{' {
+		return fmt.Errorf("element %d of the JSON is not an object", d.elements)
+	}
+	var err error
+	var f feature
+	if failure := json.Unmarshal(object, &f); f.Type == "Feature" {
+		if d.geographic, err = true, failure; err == nil {
+			err = d.feature(f)
+		}
+	} else {
+		cells := make([]string, max(1, len(d.keys.names)))
+		if err = flatten(textOf(object), &d.scratch, func(key, value string) { cells = d.keys.set(cells, key, value) }); err == nil {
+			err = d.emit(cells)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("element %d: %w", d.elements, err)
+	}
+	return nil
+}

@@ -1,0 +1,216 @@
+package table
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// keyedColumns gives each key of an object its column. While it is open, a new key adds one.
+type keyedColumns struct {
+	names []string
+	index map[string]int
+	open  bool
+}
+
+// set puts a value in its column of a row, which it widens as needed.
+func (k *keyedColumns) set(cells []string, key, value string) []string {
+	column, ok := k.index[key]
+	if !ok {
+		if !k.open || len(k.names) > MaxColumns {
+			return cells
+		}
+		column, key = len(k.names), strings.Clone(key)
+		k.index[key], k.names = column, append(k.names, key)
+	}
+	for len(cells) <= column {
+		cells = append(cells, "")
+	}
+	cells[column] = value
+	return cells
+}
+
+// useKeyed sets the layout from the keys and rows of a sample.
+func (r *Reader) useKeyed(keys *keyedColumns, rows []sampled) error {
+	if saved := r.options.Layout; saved != nil {
+		for _, column := range saved.Columns {
+			keys.set(nil, column.Name, "") // a daily file may leave out a key that has no value
+		}
+	}
+	keys.open, r.ragged = false, true
+	columns := make([]Heading, len(keys.names))
+	for i, name := range keys.names {
+		columns[i].Name = name
+	}
+	if err := r.nameColumns(columns, true, len(columns)); err != nil {
+		return err
+	}
+	r.describeColumns(rows)
+	return nil
+}
+
+// jsonLines is the lineSyntax of one object a line.
+type jsonLines struct{ keys *keyedColumns }
+
+func (r *Reader) openJSONLines(lines *chunker) error {
+	syntax := jsonLines{&keyedColumns{index: map[string]int{}, open: true}}
+	var rows []sampled
+	var failure error
+	known := classifier{}
+	sample := func(text string) bool {
+		rows, failure = nil, nil
+		syntax.each(text, 1, new(scratch), func(row record) {
+			if row.err != nil && failure == nil {
+				failure = &RowError{Line: row.line, Err: row.err}
+			} else if row.err == nil && !sampleIsFull(len(rows), len(rows)*len(row.cells)) {
+				rows = append(rows, known.sample(row))
+			}
+		})
+		return len(rows) > 0 || r.options.BadRow == nil
+	}
+	head, err := lines.head(func(text string) bool { return !r.live || sample(text) })
+	if err != nil {
+		return err
+	}
+	if sample(head); len(rows) == 0 && failure != nil {
+		return failure
+	}
+	lines.syntax, r.source = syntax, lines
+	return r.useKeyed(syntax.keys, rows)
+}
+
+func (jsonLines) rowsEnd(text string) int { return linesEnd(text) }
+
+func (j jsonLines) each(text string, line int, s *scratch, visit func(record)) {
+	for ; text != ""; line++ {
+		var object string
+		object, text = cutLine(text)
+		if object = strings.TrimSuffix(trim(object), ","); object == "" {
+			continue
+		}
+		s.cells = append(s.cells[:0], make([]string, max(1, len(j.keys.names)))...)
+		err := flatten(object, s, func(key, value string) { s.cells = j.keys.set(s.cells, key, value) })
+		visit(record{line: line, cells: s.cells, err: err})
+	}
+}
+
+// flatten shows visit each scalar of a JSON object under its path: {"gps":{"fix":[1,2]}} has gps.fix.0 and
+// gps.fix.1. It takes the NaN that Python writes. Unlike decoding into a map, it allocates nothing.
+func flatten(object string, s *scratch, visit func(key, value string)) error {
+	if object[0] != '{' {
+		return fmt.Errorf("%s is not a JSON object", quote(object))
+	}
+	w := jsonWalker{text: object, path: s.path[:0]}
+	err := w.value(0, visit)
+	if s.path = w.path; err == nil && w.peek() != 0 {
+		err = errBadJSON
+	}
+	if errors.Is(err, errBadJSON) {
+		return fmt.Errorf("%w at character %d", err, w.at+1)
+	}
+	return err
+}
+
+var errBadJSON = errors.New("the JSON is not valid")
+
+// mostElements bounds the elements of an array that become columns.
+const mostElements = 1024
+
+type jsonWalker struct {
+	text string
+	at   int
+	path []byte
+}
+
+// peek returns the next byte that is not blank, or zero at the end.
+func (w *jsonWalker) peek() byte {
+	for ; w.at < len(w.text); w.at++ {
+		if c := w.text[w.at]; c > ' ' {
+			return c
+		}
+	}
+	return 0
+}
+
+func (w *jsonWalker) take(c byte) bool {
+	if w.peek() != c {
+		return false
+	}
+	w.at++
+	return true
+}
+
+func (w *jsonWalker) value(depth int, visit func(key, value string)) error {
+	opener := w.peek()
+	if opener != '{' && opener != '[' {
+		value, err := w.scalar()
+		if err == nil {
+			visit(textOf(w.path), value)
+		}
+		return err
+	}
+	if depth == MaxNesting {
+		return errDeepNesting
+	}
+	w.at++
+	closer, parent := opener+2, len(w.path) // in ASCII, ] and } stand two after [ and {
+	for i := 0; !w.take(closer); i++ {
+		if i > 0 && !w.take(',') {
+			return errBadJSON
+		}
+		if w.path = w.path[:parent]; depth > 0 {
+			w.path = append(w.path, '.')
+		}
+		if opener == '[' {
+			w.path = strconv.AppendInt(w.path, int64(min(i, mostElements)), 10)
+		} else {
+			quoted := w.peek() == '"'
+			key, err := w.scalar()
+			if err != nil || !quoted || !w.take(':') {
+				return errBadJSON
+			}
+			w.path = append(w.path, key...)
+		}
+		if err := w.value(depth+1, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *jsonWalker) scalar() (string, error) {
+	quoted := w.peek() == '"'
+	start := w.at
+	if !quoted {
+		for w.at < len(w.text) && w.text[w.at] > ' ' && w.text[w.at] != ',' && w.text[w.at]|0x20 != '}' {
+			w.at++
+		}
+		switch word := w.text[start:w.at]; {
+		case word == "null":
+			return "", nil
+		case word != "" && (isDigit(word[0]) || word[0] == '-'), word == "true", word == "false", word == "NaN", word == "Infinity":
+			return word, nil
+		}
+		return "", errBadJSON
+	}
+	escaped := false
+	for w.at++; w.at < len(w.text) && w.text[w.at] != '"'; w.at++ {
+		if w.text[w.at] == '\\' {
+			escaped = true
+			w.at++
+		}
+	}
+	if w.at >= len(w.text) {
+		return "", errBadJSON
+	}
+	if w.at++; !escaped {
+		return w.text[start+1 : w.at-1], nil
+	}
+	var text string
+	if json.Unmarshal(bytesOf(w.text[start:w.at]), &text) != nil {
+		return "", errBadJSON
+	}
+	return text, nil
+}

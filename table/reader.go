@@ -1,0 +1,150 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// Options are the settings of a Reader. The zero value finds everything from the input.
+type Options struct {
+	Format Format
+	// Names names the first columns, in place of any header.
+	Names []string
+	// NoHeader makes every row data. It matters for a table of words, such as a list of edges.
+	NoHeader bool
+	// Missing lists further texts or numbers that stand for no value.
+	Missing []string
+	Decimal Decimal
+	// TimeFormat is dmy, mdy or ymd; unix, unix-ms, unix-us, unix-ns, excel or number; or a pattern
+	// such as %d/%m/%Y or DD/MM/YYYY.
+	TimeFormat string
+	// Sheet names a sheet of a workbook. The default is the first that has cells.
+	Sheet string
+	// Layout, from an earlier input, settles what this one leaves open: the names if it has no
+	// header, day and month, the decimal mark, the usual ranges. Columns are matched by name.
+	Layout *Layout
+	// Live hands on the rows of a pipe or a terminal as they arrive, and infers the layout from the
+	// first of them. It has no effect on a regular file.
+	Live bool
+	// BadRow, if set, is told of each row that cannot be read. If it returns nil, reading goes on.
+	BadRow func(*RowError) error
+	// Threads is how many threads parse; zero means every core.
+	Threads int
+	// Stdin is what Open reads for the path "-". The default is standard input.
+	Stdin io.Reader
+}
+
+// A Reader streams the rows of one input.
+type Reader struct {
+	name    string
+	options Options
+	layout  Layout
+	sample  []record
+	tally   Tally
+
+	source source
+	// ahead holds blocks that were taken from the source to infer the layout.
+	ahead []block
+	live  bool
+	// reopen is set if the input can be read a second time.
+	reopen func() (*Reader, error)
+	cancel context.CancelFunc
+	// closers run in reverse.
+	closers []func() error
+
+	// headerEnd is the last line above the data, and preamble holds the wording of those lines.
+	headerEnd int
+	preamble  map[string]bool
+	// ragged says that rows may stop short of the last column.
+	ragged     bool
+	textFields int
+	// margin counts the empty columns to the left of a table on a sheet.
+	margin  int
+	remarks []string
+}
+
+// Name returns what messages call the input.
+func (r *Reader) Name() string { return r.name }
+
+// Layout returns what is known of the input, with the formats that TimeField has settled.
+func (r *Reader) Layout() Layout {
+	layout := r.layout
+	layout.Columns = slices.Clone(layout.Columns)
+	return layout
+}
+
+// Close releases the input. It leaves open a stream that the caller gave.
+func (r *Reader) Close() error {
+	r.cancel()
+	var err error
+	for _, closer := range slices.Backward(r.closers) {
+		err = errors.Join(err, closer())
+	}
+	r.closers = nil
+	return err
+}
+
+// ErrorAt returns an error that names the input, a line, and a column unless that is negative.
+func (r *Reader) ErrorAt(line, column int, err error) error { return r.errorAt(line, column, err) }
+
+func (r *Reader) errorAt(line, column int, err error) *RowError {
+	fault := &RowError{File: r.name, Line: line, Err: err}
+	fault.unlined = slices.Contains([]Format{Parquet, XLSX, JSON, GeoJSON}, r.layout.Format)
+	if column >= 0 {
+		fault.Column = r.layout.Columns[column].Name
+	}
+	return fault
+}
+
+// named adds the input's name to an error from below.
+func (r *Reader) named(err error) error {
+	if fault, ok := errors.AsType[*RowError](err); ok {
+		return r.errorAt(fault.Line, -1, fault.Err)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("%s is cut short: %w", r.name, err)
+	}
+	return fmt.Errorf("%s: %w", r.name, err)
+}
+
+// mostBlocksAhead bounds the memory of reading ahead in a stream, to about 256 MB.
+const mostBlocksAhead = 1024
+
+// readAhead shows visit the blocks until it returns false, and leaves them all to be read again.
+func (r *Reader) readAhead(visit func(block) bool) error {
+	from, keep := r, true
+	if r.reopen != nil {
+		var err error
+		if from, err = r.reopen(); err != nil {
+			return err
+		}
+		defer from.Close() //nolint:errcheck // it was only read
+		keep = false
+	}
+	for _, rows := range from.ahead {
+		if !visit(rows) {
+			return nil
+		}
+	}
+	for len(r.ahead) < mostBlocksAhead {
+		rows, err := from.source.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return r.named(err)
+		}
+		more := visit(rows)
+		if keep {
+			r.ahead = append(r.ahead, rows)
+		} else {
+			rows.release()
+		}
+		if !more {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,253 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/covary-go/covary/internal/parallel"
+)
+
+// A Tally counts what a Reader has met so far.
+type Tally struct {
+	// Rows counts the rows of data.
+	Rows int
+	// Missing counts, for each field of numbers or times, its cells without a value.
+	Missing []int
+	// Above counts the rows above the data other than the names: titles, units.
+	Above int
+	// Asides counts comments, totals, repeated headers and the rows of a footer.
+	Asides int
+	// Bad counts the rows that Options.BadRow let go.
+	Bad int
+	// NextTable is the line at which another table starts, if one does. It is not read.
+	NextTable int
+}
+
+// Tally returns the counts so far.
+func (r *Reader) Tally() Tally { return r.tally }
+
+// Notes describes the rows that were passed over, for the user.
+func (r *Reader) Notes() []string {
+	notes := slices.Clone(r.remarks)
+	if n := r.tally.Asides; n > 0 {
+		notes = append(notes, fmt.Sprintf("%s: rows passed over as comments, totals, repeated headers or a footer: %d", r.name, n))
+	}
+	if line := r.tally.NextTable; line > 0 {
+		notes = append(notes, fmt.Sprintf("%s: another table starts at line %d, and was not read", r.name, line))
+	}
+	return notes
+}
+
+// Batches reads the rows in order, and can be called once. Other columns than those of the fields
+// take no memory. An error ends the sequence, after the rows above it. On a live feed a batch holds
+// the rows that have arrived.
+func (r *Reader) Batches(fields ...Field) iter.Seq2[*Batch, error] {
+	return func(yield func(*Batch, error) bool) {
+		if err := r.begin(fields); err != nil {
+			yield(nil, err)
+			return
+		}
+		var notes []oddRow
+		for batch, err := range r.decoded(fields) {
+			if err != nil {
+				yield(nil, r.named(err))
+				return
+			}
+			notes, err = r.judge(batch, notes)
+			r.count(batch, fields)
+			if len(batch.Lines) > 0 && !yield(batch, nil) {
+				return
+			}
+			if err != nil {
+				yield(nil, err)
+			}
+			if err != nil || r.tally.NextTable > 0 {
+				return
+			}
+		}
+		r.tally.Asides += len(notes)
+	}
+}
+
+func (r *Reader) begin(fields []Field) error {
+	if r.tally.Missing != nil {
+		return errors.New("the rows have been read already")
+	}
+	r.tally.Missing = make([]int, len(fields))
+	for _, field := range fields {
+		if field.column < 0 || field.column >= len(r.layout.Columns) {
+			return fmt.Errorf("%s has no column %d", r.name, field.column+1)
+		}
+		if field.kind == TextKind {
+			r.textFields++
+		}
+	}
+	if columnar, ok := r.source.(*parquetSource); ok {
+		columnar.choose(fields)
+	}
+	return nil
+}
+
+// mostNotes bounds a footer, so that a file of prose is not held in memory.
+const mostNotes = 1000
+
+// judge deals with the odd rows of a batch, and cuts the batch where reading ends. Notes wait in a
+// list: they are a footer if the input ends, and bad rows if data follows.
+func (r *Reader) judge(batch *Batch, notes []oddRow) ([]oddRow, error) {
+	rows := 0
+	reportNotes := func() error {
+		for _, note := range notes {
+			if err := r.badRow(note.err); err != nil {
+				batch.truncate(rows)
+				return err
+			}
+		}
+		notes = nil
+		return nil
+	}
+	for _, odd := range batch.odd {
+		if odd.before > rows {
+			if err := reportNotes(); err != nil {
+				return nil, err
+			}
+			rows = odd.before
+		}
+		switch {
+		case odd.role == asideRow, odd.role == repeatedRow && len(notes) == 0:
+			r.tally.Asides++
+		case len(notes) > 0 && notes[0].role == noteRow && (odd.role == headerRow || odd.role == repeatedRow) && !r.live:
+			r.tally.NextTable = notes[0].err.Line
+			batch.truncate(rows)
+			return nil, nil
+		default:
+			notes = append(notes, odd)
+			if odd.role == dataRow || len(notes) > mostNotes || (r.live && r.options.BadRow != nil) {
+				if err := reportNotes(); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	if len(batch.Lines) > rows {
+		return nil, reportNotes()
+	}
+	return notes, nil
+}
+
+func (r *Reader) badRow(fault *RowError) error {
+	if r.options.BadRow == nil {
+		return fault
+	}
+	r.tally.Bad++
+	return r.options.BadRow(fault)
+}
+
+func (r *Reader) count(batch *Batch, fields []Field) {
+	r.tally.Rows += len(batch.Lines)
+	for f, values := range batch.Numbers {
+		missing := 0
+		for _, x := range values {
+			if math.IsNaN(x) {
+				missing++
+			}
+		}
+		r.tally.Missing[f] += missing
+		if column := &r.layout.Columns[fields[f].column]; r.live && r.tally.Rows < sampleRows && fields[f].kind == NumberKind {
+			column.Usual = column.Usual.union(usualRange(values)) // a feed's sample may be one row
+		}
+	}
+}
+
+// nextBlock returns the blocks that were read ahead, and then the source's.
+func (r *Reader) nextBlock() (block, error) {
+	if len(r.ahead) == 0 {
+		return r.source.next()
+	}
+	rows := r.ahead[0]
+	r.ahead[0], r.ahead = nil, r.ahead[1:]
+	return rows, nil
+}
+
+// decoded yields the batch of each block, in order.
+func (r *Reader) decoded(fields []Field) iter.Seq2[*Batch, error] {
+	if threads := parallel.Threads(r.options.Threads); threads > 1 && !r.live {
+		return r.decodedInParallel(fields, threads)
+	}
+	return func(yield func(*Batch, error) bool) {
+		d, batch := r.newDecoder(fields), new(Batch)
+		for {
+			rows, err := r.nextBlock()
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(nil, err)
+				}
+				return
+			}
+			d.decode(rows, batch)
+			rows.release()
+			if !yield(batch, nil) {
+				return
+			}
+		}
+	}
+}
+
+// decodedInParallel has one goroutine cut blocks and several decode them. A fixed set of jobs goes
+// round, which bounds the memory.
+func (r *Reader) decodedInParallel(fields []Field, threads int) iter.Seq2[*Batch, error] {
+	type job struct {
+		rows  block
+		batch Batch
+		done  chan error
+	}
+	return func(yield func(*Batch, error) bool) {
+		size := 2*threads + 2
+		free, work, ordered := make(chan *job, size), make(chan *job, size), make(chan *job, size)
+		for range size {
+			free <- &job{done: make(chan error, 1)}
+		}
+		var running sync.WaitGroup
+		defer running.Wait()
+		defer r.cancel()
+		defer close(free)
+		running.Go(func() {
+			defer close(work)
+			for j := range free {
+				var err error
+				j.rows, err = r.nextBlock()
+				if ordered <- j; err != nil {
+					j.done <- err
+					return
+				}
+				work <- j
+			}
+		})
+		for range threads {
+			running.Go(func() {
+				d := r.newDecoder(fields)
+				for j := range work {
+					d.decode(j.rows, &j.batch)
+					j.rows.release()
+					j.done <- nil
+				}
+			})
+		}
+		for j := range ordered {
+			if err := <-j.done; err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(nil, err)
+				}
+				return
+			}
+			if !yield(&j.batch, nil) {
+				return
+			}
+			free <- j
+		}
+	}
+}

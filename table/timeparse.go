@@ -1,0 +1,108 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+)
+
+// A timeParser reads the cells of one column, on one thread.
+type timeParser struct {
+	format  TimeFormat
+	decimal Decimal
+	// sibling is the last other spelling met: a midnight left out, a zone, a missing zero.
+	sibling string
+	// Files in order of time repeat each time for many rows.
+	last     []byte
+	lastTime float64
+}
+
+// Parse reads one time. A missing one is NaN.
+func (f TimeFormat) Parse(s string) (float64, error) {
+	p := timeParser{format: f}
+	t, err := p.parse(s)
+	if err != nil {
+		return 0, fmt.Errorf("%s %w", quote(s), err)
+	}
+	return t, nil
+}
+
+func (p *timeParser) parse(s string) (float64, error) {
+	if p.format.Layout == "" {
+		x, ok := parseShort(s, p.decimal.mark())
+		if !ok {
+			var err error
+			if x, err = p.decimal.parse(s); err != nil {
+				return 0, err
+			}
+		}
+		return p.format.fromUnits(x), nil
+	}
+	if s != "" && s == textOf(p.last) {
+		return p.lastTime, nil
+	}
+	t, err := p.parseText(trim(s))
+	if err == nil {
+		p.last, p.lastTime = append(p.last[:0], s...), t
+	}
+	return t, err
+}
+
+func (p *timeParser) parseText(s string) (float64, error) {
+	if p.sibling != "" {
+		if t, ok := parseLayout(p.sibling, s); ok {
+			return t, nil
+		}
+	}
+	if t, ok := parseLayout(p.format.Layout, s); ok {
+		p.sibling = ""
+		return t, nil
+	}
+	if isMissing(s) {
+		return math.NaN(), nil
+	}
+	order := orderOf(p.format.Layout)
+	for _, layout := range layoutsOf(s) {
+		if orderOf(layout) != order {
+			continue
+		}
+		if t, ok := parseLayout(layout, s); ok {
+			p.sibling = layout
+			return t, nil
+		}
+		if t, ok := parseLayout(layout, strings.Replace(s, " 24:00", " 00:00", 1)); ok {
+			return t + secondsPerDay, nil
+		}
+	}
+	if parts := timeParts(s); parts != nil && parts[zoneNamePart] != "" {
+		return 0, errNamedZone
+	}
+	example := time.Date(2024, time.December, 31, 23, 59, 58, 0, time.UTC).Format(p.format.Layout)
+	return 0, fmt.Errorf("is not a time like %s (see --time-format)", example)
+}
+
+var errNamedZone = errors.New("names its zone, which is ambiguous: write an offset such as -05:00, or give a --time-format that ends in the name to read it as UTC")
+
+func parseLayout(layout, s string) (float64, bool) {
+	t, err := time.ParseInLocation(layout, s, time.UTC)
+	if err != nil {
+		return 0, false
+	}
+	// A time of day alone falls on 1970-01-01, and two-digit years run from 1950 to 2049.
+	if unix := t.Unix(); unix < yearOne {
+		t = t.AddDate(1970, 0, 0)
+	} else if unix >= year2050 && !strings.Contains(layout, "2006") {
+		t = t.AddDate(-100, 0, 0)
+	}
+	return Seconds(t), true
+}
+
+// Moments in seconds since 1970.
+const (
+	yearOne       = -62135596800
+	year2050      = 2524608000
+	serialEpoch   = -2209161600 // day zero of spreadsheets, 1899-12-30
+	secondsPerDay = 86400
+)
