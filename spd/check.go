@@ -1,0 +1,173 @@
+package spd
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/mat"
+)
+
+const (
+	// symmetryTolerance admits matrices that were inverted, or stored in 32 bits.
+	symmetryTolerance = 1e-6
+	// safePivot is the least Cholesky pivot that proves definiteness without a look at eigenvalues.
+	// Rounding can leave a singular matrix with pivots far above epsilon.
+	safePivot = 1e-7
+)
+
+// Check returns nil if p is square, symmetric, finite and positive definite, and otherwise an error
+// that says which it is not. The answer does not depend on the variables' units.
+func Check(p mat.Matrix) error {
+	_, _, err := readPoint(p)
+	return err
+}
+
+// CheckSymmetric returns nil if a is square, symmetric and finite.
+func CheckSymmetric(a mat.Matrix) error {
+	_, err := readSymmetric(a)
+	return err
+}
+
+// order returns the size of a square matrix.
+func order(m mat.Matrix) (int, error) {
+	if m == nil {
+		return 0, fmt.Errorf("%w: it is nil", ErrNotSquare)
+	}
+	rows, columns := m.Dims()
+	if rows != columns || rows == 0 {
+		return 0, fmt.Errorf("%w: it is %d by %d", ErrNotSquare, rows, columns)
+	}
+	return rows, nil
+}
+
+func readSymmetric(a mat.Matrix) (*square, error) {
+	d, err := order(a)
+	if err != nil {
+		return nil, err
+	}
+	s := newSquare(d)
+	return s, s.load(a, false)
+}
+
+// readPoint returns p and its Cholesky factor.
+func readPoint(p mat.Matrix) (point, factor *square, err error) {
+	d, err := order(p)
+	if err != nil {
+		return nil, nil, err
+	}
+	point, factor = newSquare(d), newSquare(d)
+	return point, factor, factor.loadFactor(p, point)
+}
+
+// loadFactor copies p to point and sets s to its Cholesky factor.
+func (s *square) loadFactor(p mat.Matrix, point *square) error {
+	if err := point.load(p, true); err != nil {
+		return err
+	}
+	return s.factorise(point)
+}
+
+// load copies a finite symmetric matrix. In a point, asymmetry is judged against the two variables'
+// own scales; in any other matrix, whose diagonal says nothing of scale, against the largest entry.
+func (s *square) load(m mat.Matrix, isPoint bool) error {
+	d, err := order(m)
+	if err != nil {
+		return err
+	}
+	if d != s.d {
+		return fmt.Errorf("%w: it is %d by %d, and should be %d by %d", ErrSize, d, d, s.d, s.d)
+	}
+	if sym, ok := m.(*mat.SymDense); ok && sym.RawSymmetric().Uplo == blas.Upper {
+		raw, poison := sym.RawSymmetric(), 0.0
+		for i := range d {
+			for j, v := range raw.Data[i*raw.Stride+i : i*raw.Stride+d] {
+				s.setPair(i, i+j, v)
+				poison += v - v
+			}
+		}
+		if poison == 0 {
+			return nil
+		}
+	}
+	largest := 0.0
+	for i := range d {
+		row := s.row(i)[:d]
+		for j := range row {
+			row[j] = m.At(i, j)
+			if largest = max(largest, math.Abs(row[j])); !(largest <= math.MaxFloat64) {
+				return fmt.Errorf("%w: row %d, column %d is %v", ErrNotFinite, i+1, j+1, row[j])
+			}
+		}
+	}
+	for i := range d {
+		for j := range i {
+			upper, lower := s.at(j, i), s.at(i, j)
+			if upper == lower {
+				continue
+			}
+			scale := largest
+			if isPoint {
+				scale = max(math.Abs(upper), math.Sqrt(math.Abs(s.at(i, i)))*math.Sqrt(math.Abs(s.at(j, j))))
+			}
+			if math.Abs(upper-lower) > symmetryTolerance*scale {
+				return fmt.Errorf("%w: row %d, column %d is %v, but row %d, column %d is %v",
+					ErrNotSymmetric, j+1, i+1, upper, i+1, j+1, lower)
+			}
+			s.setPair(i, j, upper/2+lower/2)
+		}
+	}
+	return nil
+}
+
+// factorise sets s to the Cholesky factor of point, or says why there is none.
+func (s *square) factorise(point *square) error {
+	pivot := s.cholesky(point)
+	if pivot > safePivot {
+		return nil
+	}
+	found := inertia(point)
+	if found.Negative == 0 && found.Rank == found.Dim {
+		if pivot > 0 {
+			return nil
+		}
+		found.Rank--
+	}
+	return found
+}
+
+// inertia counts the signs of a's eigenvalues. It rescales a to a unit diagonal first, which keeps
+// the signs (Sylvester's law) and stops a variable with small units from looking like a zero.
+func inertia(a *square) *DefinitenessError {
+	const huge = 1e50 // far past any correlation, and safe to square
+	scales, scaled := make([]float64, a.d), newSquare(a.d)
+	for i := range scales {
+		if scales[i] = math.Sqrt(math.Abs(a.at(i, i))); scales[i] == 0 {
+			scales[i] = 1
+		}
+		for j := range i + 1 {
+			scaled.setPair(i, j, max(-huge, min(huge, a.at(i, j)/scales[i]/scales[j])))
+		}
+	}
+	e, found := newEigen(a.d), &DefinitenessError{Dim: a.d}
+	if !e.decompose(scaled, false) {
+		return found
+	}
+	rounding := 4 * float64(a.d) * epsilon * maxAbs(e.values)
+	for _, value := range e.values {
+		if math.Abs(value) > rounding {
+			found.Rank++
+		}
+		if value < -rounding {
+			found.Negative++
+		}
+	}
+	return found
+}
+
+func maxAbs(values []float64) (largest float64) {
+	for _, v := range values {
+		largest = max(largest, math.Abs(v))
+	}
+	return largest
+}

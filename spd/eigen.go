@@ -1,0 +1,163 @@
+package spd
+
+import (
+	"math"
+
+	"github.com/covary-go/covary/internal/lane"
+)
+
+// epsilon is the gap between 1 and the next 64-bit number.
+const epsilon = 0x1p-52
+
+// An eigen decomposes symmetric matrices of one size as V' diag(values) V, by Householder reduction
+// and implicit QL sweeps. gonum's does the same, but spends most of its time on scaling and
+// dispatch at these sizes. This one does not scale: it drops entries under 1e-100 and fails on
+// those over 1e150, so callers bring the matrix near a norm of one.
+type eigen struct {
+	values  []float64 // in no order
+	vectors *square   // V: an eigenvector a row
+
+	off       []float64 // off[i] joins i and i+1 in the tridiagonal matrix
+	scales    []float64 // 2/|u|² of each reflection
+	update    []float64 // four padded rows
+	rotations []float64 // a cosine and a sine for each step of a sweep
+}
+
+func newEigen(d int) *eigen {
+	return &eigen{
+		values: make([]float64, d), vectors: newSquare(d),
+		off: make([]float64, d), scales: make([]float64, d),
+		update: make([]float64, 4*padded(d)), rotations: make([]float64, 2*d),
+	}
+}
+
+// decompose destroys a. It reports false if a is not finite or is too large.
+func (e *eigen) decompose(a *square, withVectors bool) bool {
+	e.reduce(a)
+	if withVectors {
+		e.multiplyReflections(a)
+	}
+	return e.diagonalise(withVectors)
+}
+
+// reduce makes a tridiagonal from the last row up, and leaves in each row the vector u of its
+// reflection, I - 2uu'/|u|².
+func (e *eigen) reduce(a *square) {
+	stride := a.stride
+	for i := a.d - 1; i > 0; i-- {
+		n := padded(i)
+		e.values[i], e.off[i-1], e.scales[i] = a.at(i, i), a.at(i, i-1), 0
+		u := a.row(i)[:i]
+		tail, last := 0.0, u[i-1]
+		for _, v := range u[:i-1] {
+			tail += v * v
+		}
+		if tail < 1e-200 {
+			continue
+		}
+		norm := math.Copysign(math.Sqrt(tail+last*last), last)
+		u[i-1] += norm
+		scale := 1 / (norm * u[i-1])
+		e.off[i-1], e.scales[i] = -norm, scale
+
+		// A becomes A - u q' - q u', where p = scale A u and q = p - (scale u'p / 2) u. Columns from i
+		// on are finished with, so whatever the padding adds to them does no harm.
+		left, right := e.update[:2*n], e.update[2*n:4*n]
+		p := right[:n]
+		product(p, 0, u, 0, 1, a.data, stride, 1, i, n, false)
+		up := 0.0
+		for j, v := range u {
+			up += v * p[j]
+		}
+		up *= scale / 2
+		for j, v := range u {
+			q := scale * (p[j] - up*v)
+			left[j], left[n+j], p[j], right[n+j] = -v, -q, q, v
+		}
+		for j := i; j < n; j++ {
+			p[j], right[n+j] = 0, 0
+		}
+		product(a.data, stride, left, 1, n, right, n, i, 2, n, true)
+	}
+	e.values[0], e.off[a.d-1] = a.data[0], 0
+}
+
+// multiplyReflections sets the vectors to the product of the reflections that reduce left in a.
+func (e *eigen) multiplyReflections(a *square) {
+	v := e.vectors
+	v.setIdentity()
+	for i := 2; i < a.d; i++ {
+		if e.scales[i] == 0 {
+			continue
+		}
+		n := padded(i)
+		u, uv, scaled := a.row(i)[:i], e.update[:n], e.update[n:n+i]
+		product(uv, 0, u, 0, 1, v.data, v.stride, 1, i, n, false)
+		for j, x := range u {
+			scaled[j] = -e.scales[i] * x
+		}
+		product(v.data, v.stride, scaled, 1, 0, uv, n, i, 1, n, true)
+	}
+	v.transpose()
+}
+
+// diagonalise sweeps with Wilkinson's shift until every off-diagonal entry is lost in rounding.
+func (e *eigen) diagonalise(withVectors bool) bool {
+	diag := e.values
+	off := e.off[:len(diag)]
+	squares := 0.0
+	for i, v := range diag {
+		squares += v*v + 2*off[i]*off[i]
+	}
+	if !(squares < 1e300) {
+		return false
+	}
+	negligible := epsilon*epsilon*squares/float64(len(diag)) + 1e-200
+	for first, sweeps := 0, 30*len(diag); first < len(diag); {
+		last := first
+		for off[last]*off[last] > negligible {
+			last++
+		}
+		if last == first {
+			first++
+			continue
+		}
+		if sweeps--; sweeps < 0 {
+			return false
+		}
+		rotations := e.rotations[:2*(last-first)]
+		sweep(diag[first:last+1], off[first:last+1], rotations)
+		if withVectors {
+			lane.RotateRows(lane.Best, e.vectors.data[first*e.vectors.stride:], e.vectors.stride, rotations)
+		}
+	}
+	return true
+}
+
+// sweep is one implicit QL step on an unreduced tridiagonal block. It records its rotations.
+func sweep(diag, off, rotations []float64) {
+	last := len(diag) - 1
+	off = off[:len(diag)]
+	half := (diag[1] - diag[0]) / 2
+	shift := diag[0] - off[0]*off[0]/(half+math.Copysign(math.Sqrt(half*half+off[0]*off[0]), half))
+	g := diag[last] - shift
+	sin, cos, p := 1.0, 1.0, 0.0
+	for i := last - 1; i >= 0; i-- {
+		f, b := sin*off[i], cos*off[i]
+		r2 := f*f + g*g
+		if r2 < 1e-290 {
+			f, g, r2 = 0, 1e-145, 1e-290 // the block has split here: rotate by nothing
+		}
+		// Dividing by r² needs no square root, so the two slow instructions overlap.
+		r, inverse := math.Sqrt(r2), 1/r2
+		off[i+1] = r
+		sin, cos = f*inverse*r, g*inverse*r
+		next := diag[i+1] - p
+		t := ((diag[i]-next)*f + 2*g*b) * inverse
+		p, g = f*t, g*t-b
+		diag[i+1] = next + p
+		rotations[2*i], rotations[2*i+1] = cos, sin
+	}
+	diag[0] -= p
+	off[0], off[last] = g, 0
+}
