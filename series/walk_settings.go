@@ -1,0 +1,113 @@
+package series
+
+import (
+	"github.com/covary-go/covary/internal/enum"
+	"github.com/covary-go/covary/internal/walk"
+)
+
+// A Mechanism is the law of a step of the precision matrix K.
+type Mechanism int
+
+const (
+	// Isotropic follows a geodesic for an exponential length, in a direction that is uniform in
+	// the metric at K, and so does not depend on the variables' units.
+	Isotropic = Mechanism(walk.Isotropic)
+	// Geodesic does the same in a direction A that is uniform among symmetric matrices.
+	Geodesic = Mechanism(walk.Geodesic)
+	// Resolvent goes to K (I - δB)⁻¹, where B is K⁻¹A scaled to unit norm.
+	Resolvent = Mechanism(walk.Resolvent)
+)
+
+// A Proposal is the law that the walk's particles draw their steps from.
+type Proposal int
+
+const (
+	// PriorProposal is the mechanism itself.
+	PriorProposal Proposal = iota
+	// GuidedProposal leans towards the new row, and weighs the particles to make up for it.
+	GuidedProposal
+)
+
+// Tails is the law of a row, given its covariance.
+type Tails int
+
+const (
+	// StudentTails is a Student-t whose degrees of freedom are learned.
+	StudentTails Tails = iota
+	// GaussianTails is a Gaussian.
+	GaussianTails
+)
+
+// Start says where the walk's particles begin.
+type Start int
+
+const (
+	// DataStart takes each variable's variance from its first values.
+	DataStart Start = iota
+	// IdentityStart begins at the identity matrix, with no warm-up.
+	IdentityStart
+)
+
+// A Quantity is a matrix that follows from the covariance.
+type Quantity int
+
+const (
+	// CovarianceQuantity is the covariance itself.
+	CovarianceQuantity = Quantity(walk.Covariance)
+	// CorrelationQuantity is the correlation matrix.
+	CorrelationQuantity = Quantity(walk.Correlation)
+	// PrecisionQuantity is the inverse of the covariance.
+	PrecisionQuantity = Quantity(walk.Precision)
+	// PartialCorrelationQuantity is the correlation of each pair given the other variables.
+	PartialCorrelationQuantity = Quantity(walk.PartialCorrelation)
+	// VolatilityQuantity has the standard deviations on its diagonal, and zeros elsewhere.
+	VolatilityQuantity = Quantity(walk.Volatility)
+)
+
+var (
+	mechanismNames = enum.Names[Mechanism]{"isotropic", "geodesic", "resolvent"}
+	proposalNames  = enum.Names[Proposal]{"prior", "guided"}
+	tailsNames     = enum.Names[Tails]{"student", "gaussian"}
+	startNames     = enum.Names[Start]{"data", "identity"}
+	quantityNames  = enum.Names[Quantity]{"cov", "corr", "precision", "partial", "vol"}
+)
+
+func (m Mechanism) String() string { return mechanismNames.String(m) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (m Mechanism) MarshalText() ([]byte, error) { return mechanismNames.Marshal(m) }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (m *Mechanism) UnmarshalText(text []byte) error { return mechanismNames.Unmarshal(m, text) }
+
+func (p Proposal) String() string { return proposalNames.String(p) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (p Proposal) MarshalText() ([]byte, error) { return proposalNames.Marshal(p) }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Proposal) UnmarshalText(text []byte) error { return proposalNames.Unmarshal(p, text) }
+
+func (t Tails) String() string { return tailsNames.String(t) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (t Tails) MarshalText() ([]byte, error) { return tailsNames.Marshal(t) }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *Tails) UnmarshalText(text []byte) error { return tailsNames.Unmarshal(t, text) }
+
+func (s Start) String() string { return startNames.String(s) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Start) MarshalText() ([]byte, error) { return startNames.Marshal(s) }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Start) UnmarshalText(text []byte) error { return startNames.Unmarshal(s, text) }
+
+func (q Quantity) String() string { return quantityNames.String(q) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (q Quantity) MarshalText() ([]byte, error) { return quantityNames.Marshal(q) }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (q *Quantity) UnmarshalText(text []byte) error { return quantityNames.Unmarshal(q, text) }
