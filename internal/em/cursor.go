@@ -1,0 +1,67 @@
+package em
+
+import (
+	"github.com/covary-go/covary/internal/grid"
+	"github.com/covary-go/covary/internal/plane"
+	"github.com/covary-go/covary/track"
+)
+
+// A Move says what a point added to its track.
+type Move struct {
+	// Stepped is false for a track's first point, and for the first after a gap.
+	Stepped bool
+	// First is whether no earlier step bears on this one.
+	First bool
+	// Fault is whether the step is too fast to be real. The track stays where it was.
+	Fault bool
+}
+
+// A Cursor follows a track a point at a time, from its past alone. The zero value awaits the first.
+type Cursor struct {
+	History
+	started bool
+	// suspect is the last point, if that was a fault. The next shows whether the track really jumped.
+	suspect    History
+	hasSuspect bool
+}
+
+// LastTime is the time of the latest point, fault or not.
+func (c *Cursor) LastTime() float64 {
+	if c.hasSuspect {
+		return c.suspect.Time
+	}
+	return c.Time
+}
+
+// Advance takes c to p, and fills step if there is one.
+func (s *Scene) Advance(c *Cursor, g *grid.Grid, p track.Point, step *Step) Move {
+	place := s.Chart.In(p.Place())
+	if !c.started || p.T-c.LastTime() > s.MaxGap {
+		*c = Cursor{History: History{Place: place, Time: p.T}, started: true}
+		return Move{}
+	}
+	vector, turn := s.Chart.Displacement(c.Place, place)
+	if c.hasSuspect {
+		near, nearTurn := s.Chart.Displacement(c.suspect.Place, place)
+		if near.Norm() < vector.Norm() && !s.isFault(near, p.T-c.suspect.Time) {
+			c.History, vector, turn = c.suspect, near, nearTurn
+		}
+	}
+	s.Prepare(step, g, &c.History, s.Intervals(p.T-c.Time))
+	step.Velocity = vector.Scale(1 / (s.Unit * step.Intervals))
+	move := Move{Stepped: true, First: c.Steps == 0, Fault: s.isFault(vector, p.T-c.Time)}
+	if c.hasSuspect = move.Fault; move.Fault {
+		const finite = 1e30 // so that the square of any velocity is a number
+		step.Velocity = plane.Vec{X: min(max(step.Velocity.X, -finite), finite), Y: min(max(step.Velocity.Y, -finite), finite)}
+		c.suspect = History{Place: place, Time: p.T}
+	} else {
+		c.Take(step, place, p.T, turn)
+	}
+	return move
+}
+
+// isFault allows a short step the distance of a whole interval, for its error of position.
+func (s *Scene) isFault(vector plane.Vec, elapsed float64) bool {
+	reach := s.TopSpeed * s.Unit * max(elapsed/s.Interval, 1)
+	return vector.Dot(vector) > reach*reach
+}

@@ -1,0 +1,109 @@
+package em
+
+import (
+	"math"
+
+	"github.com/covary-go/covary/internal/lane"
+	"github.com/covary-go/covary/internal/lane/slot"
+)
+
+// A plan is a Pass made ready for the kernels. Threads share it.
+type plan[F lane.Float] struct {
+	*Pass
+	*tables[F]
+	flow *lane.Laws[F]
+}
+
+func newPlan[F lane.Float](pass *Pass, backend lane.Backend) *plan[F] {
+	p := &plan[F]{Pass: pass, tables: newTables[F](pass.Member, backend)}
+	if !pass.ScoreOnly {
+		p.addBackward()
+	}
+	if pass.Flow {
+		p.flow = p.newLaws(pass.Member.Flow, lane.Terms{})
+	}
+	return p
+}
+
+// A worker sums chunks on one thread.
+type worker[F lane.Float] struct {
+	chain            lane.Chain[F]
+	shape            lane.Shape
+	law, flow        lane.Sums[F]
+	starts, switches *lane.Table[F]
+	curvature        []Curvature
+	steps            int
+	logLikelihood    float64
+}
+
+// sum is the E step on a chunk. The result stays in w until drain.
+func (w *worker[F]) sum(p *plan[F], chunk Chunk[F]) {
+	if w.shape != p.shape && !p.ScoreOnly {
+		newSums := func() lane.Sums[F] {
+			return lane.Sums[F]{Node: lane.NewTable[F](p.shape, p.Grid.Nodes(), slot.NodeSums), Field: lane.NewTable[F](p.shape, 1, slot.FieldSums)}
+		}
+		w.shape, w.law, w.flow, w.curvature = p.shape, newSums(), newSums(), nil
+		w.starts, w.switches = p.newSwitchTable(1), p.newSwitchTable(p.Fields)
+	}
+	if p.Curvature && w.curvature == nil {
+		w.curvature = make([]Curvature, p.Fields*p.Grid.Nodes()*slot.Corners)
+	}
+	lane.WithoutDenormals(func() {
+		for i := range chunk {
+			w.sumBatch(p, &chunk[i])
+		}
+	})
+}
+
+func (w *worker[F]) sumBatch(p *plan[F], b *Batch[F]) {
+	c, n := &w.chain, b.Len()
+	p.emit(c, b)
+	if p.Seeds != nil {
+		holdLabels(c, b, &p.Grid, p.Seeds)
+	}
+	p.filter(c, b)
+	total := -math.Log(2*math.Pi) * float64(n)
+	for _, logDensity := range c.LogDensities() {
+		total += float64(logDensity)
+	}
+	w.steps, w.logLikelihood = w.steps+n, w.logLikelihood+total
+	if p.ScoreOnly {
+		return
+	}
+	c.Backward(p.backward, b.Heads)
+	c.Count(w.starts, 0, b.Heads)
+	c.Count(w.switches, b.Heads, n)
+	w.law.Watch = nil
+	if p.Curvature {
+		w.law.Watch = watchCurvature(w.curvature, b, &p.Grid)
+	}
+	if p.Memory {
+		c.Sum(&w.law, p.law, b.Heads, n)
+	} else {
+		c.Sum(&w.law, p.law, 0, n)
+	}
+	if p.flow != nil {
+		c.Sum(&w.flow, p.flow, 0, n)
+	}
+}
+
+// drain moves the worker's sums to the totals.
+func (w *worker[F]) drain(p *plan[F], t *Totals) {
+	t.Steps, t.LogLikelihood = t.Steps+w.steps, t.LogLikelihood+w.logLikelihood
+	w.steps, w.logLikelihood = 0, 0
+	if p.ScoreOnly {
+		return
+	}
+	drainSums := func(from lane.Sums[F], to Sums) {
+		from.Node.Drain(to.Node, slot.NodeSums, slot.NodeSums)
+		from.Field.Drain(to.Field, slot.FieldSums, slot.FieldSums)
+	}
+	drainSums(w.law, t.Law)
+	if p.flow != nil {
+		drainSums(w.flow, t.Flow)
+	}
+	w.switches.Drain(t.Switches, p.Fields, p.States())
+	w.starts.Drain(t.Switches[p.Fields*p.Fields:], 1, p.States())
+	addCurvature(t.Curvature, w.curvature)
+	clear(w.curvature)
+}

@@ -1,0 +1,120 @@
+package em
+
+import (
+	"math"
+
+	"github.com/covary-go/covary/internal/grid"
+	"github.com/covary-go/covary/internal/lane/slot"
+	"github.com/covary-go/covary/internal/plane"
+	"github.com/covary-go/covary/track"
+)
+
+// A Scene holds the scales that make every constant of the model relative to the data.
+type Scene struct {
+	Frame track.Frame `json:"frame"`
+	Chart track.Chart `json:"chart"`
+	// Interval is the median time between points, and the unit of time.
+	Interval float64 `json:"interval"`
+	// MaxGap is the longest time between points that does not split a track.
+	MaxGap float64 `json:"maxGap"`
+	// Uneven is whether intervals vary.
+	Uneven bool `json:"uneven"`
+	// Unit is the unit of length: the 80th percentile of the distances moved in an Interval.
+	Unit float64 `json:"unit"`
+	// Floor is the least variance of a step, and Wide the variance where nothing has been.
+	Floor float64 `json:"floor"`
+	Wide  float64 `json:"wide"`
+	// TopSpeed is the speed over which a step is a fault in the data.
+	TopSpeed float64 `json:"topSpeed"`
+	// Low and High are the corners of the extent, on the chart.
+	Low  plane.Vec `json:"low"`
+	High plane.Vec `json:"high"`
+}
+
+// Grid covers the scene with that many nodes along its longer side.
+func (s *Scene) Grid(nodes int) grid.Grid {
+	unit := s.Chart.Unit(s.Low.Toward(s.High, 0.5))
+	return grid.Cover(s.Low, s.High, unit.X/unit.Y, nodes)
+}
+
+// Intervals converts a time to the scene's unit. Rounding in the input's times does not count.
+func (s *Scene) Intervals(elapsed float64) float64 {
+	if tau := elapsed / s.Interval; math.Abs(tau-1) > 1e-3 {
+		return max(tau, 1e-6)
+	}
+	return 1
+}
+
+// A History is what the law of a track's next step depends on, apart from its field.
+type History struct {
+	Place plane.Vec // on the chart
+	Time  float64
+	// Steps counts those since the track started, or started again.
+	Steps            int
+	velocity, smooth plane.Vec
+	// shake averages the size of recent changes of velocity.
+	shake, lastLogInterval float64
+}
+
+// smoothingRate is the weight of the latest interval in a History's averages.
+const smoothingRate = 0.35
+
+// A Step is a move from a History's place, with everything that its law needs.
+type Step struct {
+	Node      int
+	Basis     [slot.Corners]float64
+	Intervals float64
+	Memory    [slot.Memories]float64
+	Cues      [slot.Cues]float64
+	Floor     float64
+	Velocity  plane.Vec
+}
+
+// Prepare fills all of step but its velocity, for a move from h that takes that many intervals.
+func (s *Scene) Prepare(step *Step, g *grid.Grid, h *History, intervals float64) {
+	step.Node, step.Basis = g.Locate(h.Place)
+	step.Intervals, step.Floor, step.Cues = intervals, s.Floor, [slot.Cues]float64{}
+	excess := h.velocity.Sub(h.smooth)
+	if intervals != 1 {
+		// The floor is an error of position, and the latest change of velocity fades over a long step.
+		step.Floor /= intervals * intervals
+		step.Cues[slot.TrackCues] = math.Log(intervals)
+		excess = excess.Scale(1 / math.Sqrt(max(intervals, 1)))
+	}
+	velocity := h.smooth.Add(excess)
+	step.Memory = [...]float64{velocity.X, velocity.Y, excess.X, excess.Y}
+	if h.Steps == 0 {
+		return
+	}
+	least := tuneLeast * math.Sqrt(s.Floor)
+	speed, shake := h.velocity.Norm(), h.shake
+	if h.Steps == 1 {
+		shake = speed / 4 // one step shows no change; the third cue corrects the guess
+	}
+	step.Cues[0], step.Cues[1], step.Cues[2] = math.Log(speed+least), math.Log(shake+least), 1/float64(h.Steps*h.Steps)
+	step.Cues[slot.TrackCues+1] = h.lastLogInterval
+}
+
+// Take moves h along a step that ends at a place and time, and turns its vectors with it.
+func (h *History) Take(step *Step, place plane.Vec, time float64, turn plane.Vec) {
+	if h.Steps == 0 {
+		h.velocity, h.smooth = step.Velocity, step.Velocity
+	} else {
+		rate := smoothingRate
+		if step.Intervals != 1 {
+			rate = -math.Expm1(step.Intervals * math.Log(1-smoothingRate))
+		}
+		// A short step's velocity is mostly error of position, so it counts by its length.
+		velocity := h.velocity.Toward(step.Velocity, min(step.Intervals, 1))
+		h.shake += max(tuneShake, 1/float64(h.Steps)) * (velocity.Sub(h.velocity).Norm() - h.shake)
+		h.velocity, h.smooth = velocity, h.smooth.Toward(step.Velocity, max(rate, tuneYoung*min(step.Intervals, 1)/float64(h.Steps+1)))
+	}
+	if turn != plane.NoTurn {
+		h.velocity, h.smooth = h.velocity.Turn(turn), h.smooth.Turn(turn)
+	}
+	h.Place, h.Time, h.lastLogInterval = place, time, step.LogIntervals()
+	h.Steps++
+}
+
+// LogIntervals is the logarithm of the step's length in time.
+func (s *Step) LogIntervals() float64 { return s.Cues[slot.TrackCues] }

@@ -1,0 +1,82 @@
+package em
+
+import (
+	"context"
+	"math/rand/v2"
+)
+
+// A Request describes the fit to make.
+type Request struct {
+	Settings
+	// Fields, Nodes (along the grid's longer side) and Members are chosen where they are zero.
+	Fields, Nodes, Members int
+	Memory, Student        bool
+	Seed                   uint64
+	Threads                int
+}
+
+func (q *Request) form(scene *Scene, size Size) Form {
+	return Form{Grid: scene.Grid(size.Nodes), Fields: size.Fields, Memory: q.Memory, Timed: scene.Uneven, Student: q.Student}
+}
+
+// startSteps bounds the sample that members warm up on.
+var startSteps = int(tune("start", 1<<15))
+
+// Start returns the driver of the final fit, with members that have warmed up on the sample.
+func Start(ctx context.Context, scene *Scene, sample *Sample, size Size, q *Request) (*Driver, error) {
+	form := q.form(scene, size)
+	pieces, _ := leading(sample.Pieces, max(startSteps, 16*form.Grid.Nodes()))
+	data, err := Load[float32](ctx, scene, form.Grid, asTracks(pieces), q.Threads)
+	if err != nil {
+		return nil, err
+	}
+	// Either kind of start can stick, so a single member is the better of both.
+	d, err := q.warm(ctx, scene, form, data, max(q.Members, 2), warmUpdates+2)
+	if err != nil {
+		return nil, err
+	}
+	if q.Members == 1 {
+		_, best, err := d.leader(ctx, data)
+		if err != nil {
+			return nil, err
+		}
+		d.Runs = []*Run{best}
+	}
+	for _, r := range d.Runs {
+		r.Restart(q.Settings)
+	}
+	return d, nil
+}
+
+// warm climbs with runs that start from routes and from velocities in turn.
+func (q *Request) warm(ctx context.Context, scene *Scene, form Form, data *Memory[float32], runs, iterations int) (*Driver, error) {
+	if len(data.Chunks) == 0 {
+		return nil, ErrNoSteps
+	}
+	settings := q.Settings
+	settings.Iterations, settings.Tolerance = iterations, 0
+	d := &Driver{Runs: make([]*Run, runs)}
+	eachRun(d.Runs, q.Threads, func(i, _ int) {
+		seeds := newSeeds(data, scene, &form, i%2 == int(tune("routes", 0)), rand.New(rand.NewPCG(q.Seed, uint64(i))))
+		d.Runs[i] = NewRun(scene, form, settings, seeds)
+	})
+	return d, d.climb(ctx, data, q.Threads)
+}
+
+// leader is the run that gives the data the highest likelihood, and that likelihood a step.
+func (d *Driver) leader(ctx context.Context, data Data) (score float64, best *Run, err error) {
+	passes := make([]*Pass, len(d.Runs))
+	for i, r := range d.Runs {
+		passes[i] = &Pass{Member: r.Best(), ScoreOnly: true}
+	}
+	totals, err := data.Sum(ctx, passes)
+	if err != nil {
+		return 0, nil, err
+	}
+	for i, t := range totals {
+		if own := t.LogLikelihood / float64(max(t.Steps, 1)); i == 0 || own > score {
+			score, best = own, d.Runs[i]
+		}
+	}
+	return score, best, nil
+}

@@ -1,0 +1,181 @@
+package lane
+
+import (
+	"slices"
+
+	"github.com/covary-go/covary/internal/lane/slot"
+)
+
+// Terms says which parts of a motion law are in use.
+type Terms struct{ Memory, Scaled, Timed, Student bool }
+
+// Laws holds the law of a step under each field.
+type Laws[F Float] struct {
+	Terms
+	Node, Field *Table[F]
+}
+
+// Sums holds the statistics of Laws.
+type Sums[F Float] struct {
+	Node, Field *Table[F]
+	// Watch, if set, is shown the weighed work of each row and field, by the names in package slot.
+	Watch func(row, field int, work *[slot.Work]float64)
+}
+
+// span is how many steps are worked on at once: few enough for the nearest cache.
+const span = 48
+
+// A Chain runs the forward-backward recursions over a batch of steps. It is reusable scratch space.
+type Chain[F Float] struct {
+	shape Shape
+	steps *Steps[F]
+	// These have a value for each row and field. Forward divides densities by the row's total, and
+	// Backward multiplies them by backward.
+	densities, forward, backward []F
+	tops, totals, work           []F
+}
+
+// Reset readies c for a batch.
+func (c *Chain[F]) Reset(shape Shape, steps *Steps[F]) {
+	if shape.lanes != Lanes[F](shape.backend) || steps.lastNode+shape.rows+1 >= shape.nodes {
+		panic("lane: the steps do not fit the shape")
+	}
+	resize := func(s *[]F, n int) { *s = slices.Grow((*s)[:0], n)[:n] }
+	c.shape, c.steps = shape, steps
+	n := steps.Len()
+	resize(&c.densities, n*shape.width)
+	resize(&c.forward, (n+SpareRows)*shape.width)
+	resize(&c.backward, (n+SpareRows)*shape.width)
+	resize(&c.tops, n)
+	resize(&c.totals, n)
+	resize(&c.work, min(n, span)*slot.Work*shape.lanes)
+	clear(c.forward[n*shape.width:])
+	c.forward[n*shape.width] = 1
+}
+
+// Density is each field's density of a row, up to a factor, between Emit and Forward.
+func (c *Chain[F]) Density(row int) []F { return c.densities[row*c.shape.width:][:c.shape.fields] }
+
+// Belief is each field's probability given the steps up to a row, after Forward.
+func (c *Chain[F]) Belief(row int) []F { return c.forward[row*c.shape.width:][:c.shape.fields] }
+
+// Hindsight is the factor by which later steps change a row's Belief, after Backward.
+func (c *Chain[F]) Hindsight(row int) []F { return c.backward[row*c.shape.width:][:c.shape.fields] }
+
+// eachSpan finds the residuals of rows from to end, and calls use for each span and block of fields.
+func (c *Chain[F]) eachSpan(laws *Laws[F], from, end int, use func(from, n, first int), done func(from, n int)) {
+	shape, steps := c.shape, c.steps
+	laws.Node.check(shape, shape.nodes, slot.NodeLaw)
+	laws.Field.check(shape, 1, slot.FieldLaw)
+	need(steps.nodes[from:], end-from)
+	for ; from < end; from += span {
+		n := min(span, end-from)
+		for first := 0; first < shape.width; first += shape.lanes {
+			stepResiduals(shape.backend, c.work, steps.records[from*slot.Record:], steps.nodes[from:], laws.Node.from(first, 0),
+				laws.Field.from(first, 0), shape.rows*slot.NodeLaw*shape.lanes, n, laws.Memory, laws.Scaled, laws.Student)
+			use(from, n, first)
+		}
+		done(from, n)
+	}
+}
+
+// Emit finds the densities of rows from to end.
+func (c *Chain[F]) Emit(laws *Laws[F], from, end int) {
+	b, width := c.shape.backend, c.shape.width
+	factors := c.backward // free until Forward
+	c.eachSpan(laws, from, end, func(from, n, first int) {
+		stepExponents(b, c.densities[from*width+first:], factors[first:], c.work, laws.Field.from(first, 0), width, n, laws.Student)
+	}, func(from, n int) {
+		stepDensities(b, c.densities[from*width:], factors, c.tops[from:], width, n)
+	})
+}
+
+// strides gives the distances in a switching table, which has a slot for each state.
+func (c *Chain[F]) strides(table *Table[F]) (states, east, north, block int) {
+	table.check(c.shape, c.shape.nodes, 2)
+	if states = table.slots; states%2 != 0 || states > c.shape.width {
+		panic("lane: a switching table needs an even number of states")
+	}
+	east = states * c.shape.lanes
+	return states, east, east * c.shape.rows, east * c.shape.nodes
+}
+
+// Forward finds the beliefs of the rows at places from to end of the order. The table gives the
+// probability of each field (lane) after each state (slot).
+func (c *Chain[F]) Forward(table *Table[F], from, end int) {
+	s, order := c.steps, c.steps.order[from:end]
+	states, east, north, block := c.strides(table)
+	chainForward(c.shape.backend, c.forward, c.totals, c.densities, c.backward, s.records, s.nodes, s.previous, order,
+		table.values, states, east, north, block, c.shape.width, len(order))
+}
+
+// LogDensities gives, once Forward has seen every row, the log density of each given those before
+// it, plus log(2 pi). It may be called once.
+func (c *Chain[F]) LogDensities() []F {
+	Log(c.shape.backend, c.totals, c.totals)
+	for i, top := range c.tops {
+		c.totals[i] += top
+	}
+	return c.totals
+}
+
+// Backward passes hindsight back through the order. The table is Forward's, transposed; the first
+// heads places of the order start tracks.
+func (c *Chain[F]) Backward(table *Table[F], heads int) {
+	s := c.steps
+	states, east, north, block := c.strides(table)
+	for i, order := range [][]int32{s.order[heads:], s.order[:heads]} {
+		chainBackward(c.shape.backend, c.densities, c.backward, s.records, s.nodes, s.previous, order,
+			table.values, states, east, north, block, c.shape.width, len(order), i == 0)
+	}
+}
+
+// Count adds, for rows from to end after Backward, the expected switches at each node divided by
+// their probabilities. It is fastest where rows of a cell lie together.
+func (c *Chain[F]) Count(counts *Table[F], from, end int) {
+	s, shape := c.steps, c.shape
+	states, east, north, _ := c.strides(counts)
+	for from < end {
+		next := s.cellEnd(from, min(end, from+span))
+		for first := 0; first < shape.width; first += shape.lanes {
+			chainCounts(shape.backend, counts.from(first, s.Node(from)), c.work, s.records[from*slot.Record:], s.previous[from:],
+				c.forward, c.densities[from*shape.width+first:], states, east, north, shape.width, next-from)
+		}
+		from = next
+	}
+}
+
+// Sum adds the statistics of rows from to end under laws, after Backward. It is fastest where rows
+// of a cell lie together.
+func (c *Chain[F]) Sum(sums *Sums[F], laws *Laws[F], from, end int) {
+	s, shape := c.steps, c.shape
+	sums.Node.check(shape, shape.nodes, slot.NodeSums)
+	sums.Field.check(shape, 1, slot.FieldSums)
+	c.eachSpan(laws, from, end, func(from, n, first int) {
+		place := from*shape.width + first
+		stepWeights(shape.backend, c.work, s.records[from*slot.Record:], c.forward[place:], c.backward[place:],
+			laws.Field.from(first, 0), shape.width, n, laws.Scaled, laws.Student)
+		for row := from; row < from+n; {
+			next := s.cellEnd(row, from+n)
+			stepSums(shape.backend, sums.Node.from(first, s.Node(row)), sums.Field.from(first, 0), c.work[(row-from)*slot.Work*shape.lanes:],
+				s.records[row*slot.Record:], shape.rows*slot.NodeSums*shape.lanes, next-row, laws.Memory, laws.Scaled, laws.Timed, laws.Student)
+			row = next
+		}
+		if sums.Watch != nil {
+			c.show(sums.Watch, from, n, first)
+		}
+	}, func(int, int) {})
+}
+
+func (c *Chain[F]) show(watch func(row, field int, work *[slot.Work]float64), from, n, first int) {
+	var work [slot.Work]float64
+	lanes := c.shape.lanes
+	for t := range n {
+		for lane := range min(lanes, c.shape.fields-first) {
+			for i := range work {
+				work[i] = float64(c.work[(t*slot.Work+i)*lanes+lane])
+			}
+			watch(from+t, first+lane, &work)
+		}
+	}
+}

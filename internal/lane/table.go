@@ -1,0 +1,96 @@
+package lane
+
+// A Shape says how the fields of a motion model lie in vectors, and its nodes in a grid.
+type Shape struct {
+	backend Backend
+	lanes   int
+	fields  int
+	// width is the fields, padded to whole vectors and to an even number.
+	width       int
+	nodes, rows int // rows is the distance from a node to the one north of it
+}
+
+// NewShape lays out that many fields on a grid whose rows have rowLength nodes.
+func NewShape[F Float](b Backend, fields, nodes, rowLength int) Shape {
+	lanes := Lanes[F](b)
+	unit := max(lanes, 2)
+	return Shape{b, lanes, fields, (fields + unit - 1) / unit * unit, nodes, rowLength}
+}
+
+// A Table holds some slots for each item and field. Fields run along the lanes.
+type Table[F Float] struct {
+	shape        Shape
+	items, slots int
+	values       []F
+}
+
+// NewTable returns a table of zeros.
+func NewTable[F Float](shape Shape, items, slots int) *Table[F] {
+	return &Table[F]{shape, items, slots, make([]F, shape.width*items*slots)}
+}
+
+// from is the table's values from an item on, in the block of fields that starts at first.
+func (t *Table[F]) from(first, item int) []F {
+	return t.values[(first*t.items+item*t.shape.lanes)*t.slots:]
+}
+
+// check panics unless the table is what a kernel is about to take it for.
+func (t *Table[F]) check(shape Shape, items, slots int) {
+	if t.shape != shape || t.items != items || t.slots < slots {
+		panic("lane: a table has the wrong shape for its kernel")
+	}
+}
+
+// Set fills the first slots of a field and item.
+func (t *Table[F]) Set(field, item int, slots []float64) {
+	lane := field & (t.shape.lanes - 1)
+	dst := t.from(field-lane, item)[lane:]
+	for i, v := range slots {
+		dst[i*t.shape.lanes] = F(v)
+	}
+}
+
+// Pad copies the first field to the lanes that hold none, so that they give sound numbers.
+func (t *Table[F]) Pad() {
+	lanes := t.shape.lanes
+	for field := t.shape.fields; field < t.shape.width; field++ {
+		dst := t.from(field&^(lanes-1), 0)[field&(lanes-1):]
+		for i := range t.items * t.slots {
+			dst[i*lanes] = t.values[i*lanes]
+		}
+	}
+}
+
+// Fill sets the first slots of each item from values, which is indexed by item, slot and field, and
+// has stride slots to an item.
+func (t *Table[F]) Fill(values []float64, slots, stride int) {
+	t.exchange(values, slots, stride, false)
+}
+
+// Drain adds the first slots of each item to totals, indexed as for Fill, and clears the table.
+func (t *Table[F]) Drain(totals []float64, slots, stride int) {
+	t.exchange(totals, slots, stride, true)
+	clear(t.values)
+}
+
+func (t *Table[F]) exchange(plain []float64, slots, stride int, outward bool) {
+	lanes, fields := t.shape.lanes, t.shape.fields
+	for first := 0; first < fields; first += lanes {
+		used := min(lanes, fields-first)
+		for item := range t.items {
+			blocked, flat := t.from(first, item), plain[item*stride*fields+first:]
+			for s := range slots {
+				inner, outer := blocked[s*lanes:][:used], flat[s*fields:][:used]
+				if outward {
+					for i, v := range inner {
+						outer[i] += float64(v)
+					}
+				} else {
+					for i, v := range outer {
+						inner[i] = F(v)
+					}
+				}
+			}
+		}
+	}
+}
