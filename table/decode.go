@@ -164,7 +164,7 @@ func (d *decoder) reject(line int, role role, column int, err error) {
 	rows := len(d.batch.Lines)
 	d.batch.truncate(rows)
 	if role != blankRow {
-		d.batch.odd = append(d.batch.odd, oddRow{rows, role, d.errorAt(line, column, err)})
+		d.batch.odd = append(d.batch.odd, oddRow{rows, role, d.ErrorAt(line, column, err)})
 	}
 }
 

@@ -229,3 +229,6 @@ func trim(s string) string {
 	}
 	return strings.TrimFunc(s, func(r rune) bool { return r <= ' ' || r == '\ufeff' || unicode.IsSpace(r) })
 }
+
+// IsMissing reports whether a text cell is one of the words that mean no value in a column of numbers.
+func IsMissing(cell string) bool { return isMissing(trim(cell)) }

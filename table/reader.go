@@ -88,9 +88,7 @@ func (r *Reader) Close() error {
 }
 
 // ErrorAt returns an error that names the input, a line, and a column unless that is negative.
-func (r *Reader) ErrorAt(line, column int, err error) error { return r.errorAt(line, column, err) }
-
-func (r *Reader) errorAt(line, column int, err error) *RowError {
+func (r *Reader) ErrorAt(line, column int, err error) *RowError {
 	fault := &RowError{File: r.name, Line: line, Err: err}
 	fault.unlined = slices.Contains([]Format{Parquet, XLSX, JSON, GeoJSON}, r.layout.Format)
 	if column >= 0 {
@@ -102,7 +100,7 @@ func (r *Reader) errorAt(line, column int, err error) *RowError {
 // named adds the input's name to an error from below.
 func (r *Reader) named(err error) error {
 	if fault, ok := errors.AsType[*RowError](err); ok {
-		return r.errorAt(fault.Line, -1, fault.Err)
+		return r.ErrorAt(fault.Line, -1, fault.Err)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("%s is cut short: %w", r.name, err)

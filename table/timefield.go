@@ -125,7 +125,7 @@ func (r *Reader) settle(field Field, cells []string, order dateOrder) (TimeForma
 			cause = errNamedZone
 		}
 		at := slices.IndexFunc(r.sample, func(row record) bool { return !isMissing(trim(row.cells[field.column])) })
-		return TimeFormat{}, r.errorAt(r.sample[max(at, 0)].line, field.column, fmt.Errorf("%s %w", quote(cells[0]), cause))
+		return TimeFormat{}, r.ErrorAt(r.sample[max(at, 0)].line, field.column, fmt.Errorf("%s %w", quote(cells[0]), cause))
 	}
 	if len(formats) > 1 && !r.live {
 		var later []string

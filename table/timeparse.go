@@ -19,10 +19,14 @@ type timeParser struct {
 	lastTime float64
 }
 
-// Parse reads one time. A missing one is NaN.
+// Parse reads one time. A missing one is NaN. A dated format also takes ISO dates, as users type them.
 func (f TimeFormat) Parse(s string) (float64, error) {
 	p := timeParser{format: f}
 	t, err := p.parse(s)
+	if err != nil && f.Dated() {
+		p = timeParser{format: ISOTime()}
+		t, err = p.parse(s)
+	}
 	if err != nil {
 		return 0, fmt.Errorf("%s %w", quote(s), err)
 	}

@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/covary-go/covary/table"
+	"github.com/covary-go/covary/track"
+)
+
+func init() { register(motionGroup, newMotionInspect) }
+
+func newMotionInspect() *cobra.Command {
+	var (
+		in      trackInput
+		out     tableOutput
+		asJSON  bool
+		threads int
+	)
+	cmd := &cobra.Command{
+		Use:   "inspect TRACKS...",
+		Short: "Say what was understood of some tracks, and which rows were dropped",
+		Example: `  covary motion inspect ais.csv
+  covary motion inspect ais.csv --where 'SOG>2' --thin 1m -o moving.parquet`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			data, err := in.readQuietly(cmd, paths)
+			if err != nil {
+				return err
+			}
+			if out.path != "" {
+				if err := writePoints(cmd, &out, data, in.options.Keep); err != nil || isStandardStream(out.path) {
+					noteReading(cmd, data.report)
+					return err
+				}
+			}
+			found := inspectTracks(data)
+			if asJSON {
+				return printJSON(cmd, found)
+			}
+			return found.print(cmd.OutOrStdout(), data.report)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().VarP(&out, "out", "o", "also write the points that were kept to `FILE` (.csv, .parquet, .geojson, ...), or only them to -")
+	cmd.Flags().StringSliceVar(&in.options.Keep, "keep", nil, "`COLUMNS` whose value for each track goes with its points")
+	threadsFlag(cmd, &threads)
+	in.addFlags(cmd)
+	return cmd
+}
+
+func writePoints(cmd *cobra.Command, out *tableOutput, data *trackData, kept []string) error {
+	columns := append([]table.Column{table.Text("id"), data.timeColumn("t")}, placeColumns(data.set.Units)...)
+	for _, name := range kept {
+		columns = append(columns, table.Text(name))
+	}
+	return out.write(cmd, columns, func(w *table.Writer) error {
+		for _, t := range data.set.Tracks {
+			for _, p := range t.Points {
+				w.Text(t.ID)
+				w.Numbers(p.T, p.X, p.Y)
+				for _, value := range t.Kept {
+					w.Text(value)
+				}
+				if err := w.EndRow(); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// trackInspection is the JSON of motion inspect.
+type trackInspection struct {
+	Tracks         int                `json:"tracks"`
+	Points         int                `json:"points"`
+	Geographic     bool               `json:"geographic"`
+	Dated          bool               `json:"dated"`
+	Columns        track.Columns      `json:"columns"`
+	TimeFormat     table.TimeFormat   `json:"time_format"`
+	First          string             `json:"first"`
+	Last           string             `json:"last"`
+	Extent         track.Box          `json:"extent"`
+	MedianPoints   int                `json:"median_points"`
+	ShortTracks    int                `json:"short_tracks"`
+	MedianInterval float64            `json:"median_interval"`
+	UnevenShare    float64            `json:"uneven_share"`
+	MaxGap         float64            `json:"max_gap"`
+	Gaps           int                `json:"gaps"`
+	MedianSpeed    float64            `json:"median_speed"`
+	StillShare     float64            `json:"still_share"`
+	Rows           int                `json:"rows"`
+	Dropped        track.Dropped      `json:"dropped"`
+	Files          []track.FileReport `json:"files"`
+	Notes          []string           `json:"notes"`
+}
+
+func inspectTracks(data *trackData) *trackInspection {
+	report, summary := data.report, track.Summarize(data.set)
+	found := &trackInspection{
+		Tracks: report.Tracks, Points: report.Points(), Geographic: report.Frame.Geographic, Dated: report.Frame.Dated,
+		Columns: report.Files[0].Columns, TimeFormat: report.Time,
+		First: report.Time.Format(summary.First), Last: report.Time.Format(summary.Last), Extent: summary.Extent,
+		MedianPoints: summary.MedianPoints, ShortTracks: summary.Short,
+		MedianInterval: summary.MedianInterval, UnevenShare: summary.Uneven, MaxGap: cmp.Or(data.maxGap, 10*summary.MedianInterval),
+		MedianSpeed: summary.MedianSpeed, StillShare: summary.Still,
+		Rows: report.Rows, Dropped: report.Dropped, Files: report.Files, Notes: append([]string{}, report.Notes...),
+	}
+	found.Gaps = data.set.Gaps(found.MaxGap)
+	if thin := track.SuggestThinning(data.set); thin >= 4*summary.MedianInterval && thin > 0 {
+		found.Notes = append(found.Notes, fmt.Sprintf("the tracks are sampled much faster than they change: try --thin auto, which is %s here", report.Span(thin)))
+	}
+	if summary.Still > 0.3 {
+		found.Notes = append(found.Notes, "many steps go nowhere: --min-speed leaves out what stands still")
+	}
+	if e := summary.Extent; !found.Geographic && math.Abs(e.MinX) <= 180 && math.Abs(e.MaxY) <= 90 && summary.MedianSpeed*summary.MedianInterval < 1e-4*math.Abs(e.MinX) {
+		found.Notes = append(found.Notes, fmt.Sprintf("if these are degrees, give --lon %s --lat %s", found.Columns.X, found.Columns.Y))
+	}
+	return found
+}
+
+func (f *trackInspection) print(out io.Writer, report *track.Report) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	line := func(label, format string, args ...any) { fmt.Fprintf(w, label+"\t"+format+"\n", args...) }
+	for i, file := range f.Files {
+		dialect := file.Format.String()
+		if file.Separator != "" && file.Separator != "," {
+			dialect += fmt.Sprintf(", separated by %q", file.Separator)
+		}
+		line("file", "%s (%s, %d rows)", file.Name, dialect, file.Rows)
+		if c := file.Columns; !slices.ContainsFunc(f.Files[:i], func(before track.FileReport) bool { return before.Columns == c }) {
+			axes := placeColumns(report.Frame)
+			line("columns", "id: %s; time: %s; %s: %s; %s: %s", cmp.Or(c.ID, "none"), c.Time, axes[0].Name, c.X, axes[1].Name, c.Y)
+		}
+	}
+	line("tracks", "%d, with a median of %d points; %d have under 3", f.Tracks, f.MedianPoints, f.ShortTracks)
+	line("points", "%d of %d rows", f.Points, f.Rows)
+	for reason, count := range f.Dropped {
+		if count > 0 {
+			line("dropped", "%d %s", count, track.Reason(reason))
+		}
+	}
+	length, time, kind := "units", "unit of time", "plain numbers"
+	switch {
+	case f.Dated:
+		kind = "dates"
+	case report.Frames:
+		time, kind = "frame", "frames"
+	case report.InSeconds():
+		kind = "fractions of a second"
+	}
+	if report.InSeconds() {
+		time = "s"
+	}
+	span := fmt.Sprintf("%s to %s (%s)", f.First, f.Last, kind)
+	if f.Dated && f.TimeFormat.Layout == "" {
+		first, _ := f.TimeFormat.Parse(f.First)
+		span = fmt.Sprintf("%s to %s (dates, from %s)", f.First, f.Last, table.ISOTime().Format(first))
+	}
+	line("times", "%s", span)
+	if e := f.Extent; f.Geographic {
+		length = "m"
+		line("extent", "longitude %.6g to %.6g, latitude %.6g to %.6g (degrees)", e.MinX, e.MaxX, e.MinY, e.MaxY)
+	} else {
+		line("extent", "x %.6g to %.6g, y %.6g to %.6g", e.MinX, e.MaxX, e.MinY, e.MaxY)
+	}
+	if f.MedianInterval > 0 {
+		line("interval", "median %s; %.0f%% differ from it; %d gaps over %s split tracks", report.Span(f.MedianInterval), 100*f.UnevenShare, f.Gaps, report.Span(f.MaxGap))
+		line("speed", "median %.4g %s/%s; %.0f%% of steps go nowhere", f.MedianSpeed, length, time, 100*f.StillShare)
+	}
+	for _, note := range f.Notes {
+		line("note", "%s", note)
+	}
+	return w.Flush()
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/covary-go/covary/table"
+)
+
+// mostBadRowsShown bounds the bad rows of a file that are named one by one.
+const mostBadRowsShown = 10
+
+// tableFlags adds the flags that say how any table is spelled.
+func tableFlags(cmd *cobra.Command, options *table.Options) {
+	flags := cmd.Flags()
+	flags.Func("time-format", "`FORMAT` of times: dmy, mdy, unix, unix-ms, excel, number, or a pattern such as %d/%m/%Y", func(text string) error {
+		options.TimeFormat = text
+		return table.CheckTimeFormat(text)
+	})
+	flags.StringSliceVar(&options.Names, "columns", nil, "`NAMES` of the columns, for a file with no header")
+	flags.StringSliceVar(&options.Missing, "na", nil, "further `CODES` that mean a missing value")
+	choiceFlag(cmd, &options.Decimal, "decimal", "decimal mark: `auto|point|comma`")
+	flags.StringVar(&options.Sheet, "sheet", "", "`NAME` of the sheet to read in a workbook")
+	flags.Bool("skip-bad-rows", false, "count and pass over rows that cannot be read")
+	markAsInput(cmd, "time-format", "columns", "na", "decimal", "sheet", "skip-bad-rows")
+}
+
+// tableOptions completes the options from the command's streams and flags.
+func tableOptions(cmd *cobra.Command, options table.Options) table.Options {
+	options.Stdin = cmd.InOrStdin()
+	options.Threads, _ = cmd.Flags().GetInt("threads") // every core, for a command without the flag
+	if skip, _ := cmd.Flags().GetBool("skip-bad-rows"); skip && options.BadRow == nil {
+		shown := 0
+		options.BadRow = func(fault *table.RowError) error {
+			if shown++; shown <= mostBadRowsShown || options.Live {
+				notef(cmd, "skipped %v", fault)
+			}
+			return nil
+		}
+	}
+	return options
+}

@@ -1,0 +1,165 @@
+package track
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/covary-go/covary/internal/enum"
+	"github.com/covary-go/covary/table"
+)
+
+// An Operator compares a cell with a value.
+type Operator int
+
+// The operators. Text is compared without regard to case, and 70 equals 70.0.
+const (
+	Equal Operator = iota
+	NotEqual
+	Less
+	LessOrEqual
+	Greater
+	GreaterOrEqual
+	Contains
+)
+
+var operatorNames = enum.Names[Operator]{"=", "!=", "<", "<=", ">", ">=", "~"}
+
+// A Condition is a test of one column. Equal, NotEqual and Contains may list several values.
+type Condition struct {
+	Column   string
+	Operator Operator
+	Values   []string
+}
+
+func (c Condition) String() string {
+	return c.Column + operatorNames.String(c.Operator) + strings.Join(c.Values, ",")
+}
+
+// ParseConditions reads one condition, or several joined by "and": SOG>=2, class=Biker,Skater, name~ferry.
+// A value in quotes may hold commas or the word and.
+func ParseConditions(text string) ([]Condition, error) {
+	const value = `(?:"[^"]*"|'[^']*'|[^,"'=<>][^,=<>]*?|)`
+	clause := regexp.MustCompile(`^\s*([^=!<>~]+?)\s*(==|!=|<=|>=|<>|[=<>~])\s*(` + value + `(?:\s*,\s*` + value + `)*?)\s*(?:$|(?i: and |&&))`)
+	var conditions []Condition
+	for rest := text; rest != "" || conditions == nil; {
+		parts := clause.FindStringSubmatch(rest)
+		if parts == nil {
+			return nil, fmt.Errorf("%q is not a condition such as speed>2, type=70,71 or name~ferry", text)
+		}
+		c := Condition{Column: strings.Trim(parts[1], "\"'`")}
+		c.Operator = Operator(slices.Index(operatorNames, strings.NewReplacer("==", "=", "<>", "!=").Replace(parts[2])))
+		for _, item := range regexp.MustCompile(`\s*(?:"([^"]*)"|'([^']*)'|([^,]+))`).FindAllStringSubmatch(parts[3], -1) {
+			c.Values = append(c.Values, item[1]+item[2]+strings.TrimSpace(item[3]))
+		}
+		if c.Values == nil {
+			c.Values = []string{""}
+		}
+		conditions, rest = append(conditions, c), rest[len(parts[0]):]
+	}
+	return conditions, nil
+}
+
+// A test says whether a row of a batch passes.
+type test func(batch *table.Batch, row int) bool
+
+// compile asks the plan for the condition's column, and returns its test. A missing number is in no order.
+func (c Condition) compile(p *plan) (test, error) {
+	column, err := p.find("--where", c.Column)
+	if err != nil {
+		return nil, err
+	}
+	if c.Operator == Equal || c.Operator == NotEqual || c.Operator == Contains {
+		return c.textTest(p.ask(table.TextField(column)), p.layout.Columns[column]), nil
+	}
+	if len(c.Values) != 1 {
+		return nil, fmt.Errorf("--where %s compares with more than one value", c)
+	}
+	field := table.NumberField(column)
+	if p.layout.Columns[column].Kind == table.TimeKind {
+		if field, err = p.reader.TimeField(column); err != nil {
+			return nil, err
+		}
+	}
+	bound, err := field.Time.Parse(c.Values[0])
+	if err != nil || math.IsNaN(bound) {
+		return nil, fmt.Errorf("--where %s needs a number, or a date for a column of dates", c)
+	}
+	f := p.ask(field)
+	below, at, above := c.Operator <= LessOrEqual, c.Operator == LessOrEqual || c.Operator == GreaterOrEqual, c.Operator >= Greater
+	return func(batch *table.Batch, row int) bool {
+		x := batch.Numbers[f][row]
+		return (below && x < bound) || (at && x == bound) || (above && x > bound)
+	}, nil
+}
+
+func (c Condition) textTest(f int, heading table.Heading) test {
+	matches := func(cell string) bool {
+		return slices.ContainsFunc(c.Values, func(value string) bool {
+			if c.Operator == Contains {
+				return strings.Contains(strings.ToLower(cell), strings.ToLower(value))
+			}
+			number := cell
+			if heading.Decimal == table.DecimalComma {
+				number = strings.Replace(cell, ",", ".", 1)
+			}
+			if strings.ContainsAny(number+value, ".+") { // ids such as 007 and 4e5 are not numbers
+				x, errX := strconv.ParseFloat(number, 64)
+				if y, errY := strconv.ParseFloat(value, 64); errX == nil && errY == nil {
+					return x == y
+				}
+			}
+			return strings.EqualFold(cell, value)
+		})
+	}
+	passes := map[string]bool{}
+	return func(batch *table.Batch, row int) bool {
+		cell := batch.Texts[f][row]
+		pass, known := passes[cell]
+		if !known {
+			if pass = matches(cell) != (c.Operator == NotEqual); len(passes) < 1<<16 {
+				passes[cell] = pass
+			}
+		}
+		return pass
+	}
+}
+
+// A Box is a rectangle, with its edges. In degrees it runs east from MinX to MaxX, so it may cross 180.
+type Box struct {
+	MinX float64 `json:"min_x"`
+	MinY float64 `json:"min_y"`
+	MaxX float64 `json:"max_x"`
+	MaxY float64 `json:"max_y"`
+}
+
+// ParseBox reads "west,south,east,north", which for x and y is "xmin,ymin,xmax,ymax".
+func ParseBox(text string) (*Box, error) {
+	var edges []float64
+	parts := strings.Split(text, ",")
+	for _, part := range parts {
+		if x, err := strconv.ParseFloat(strings.TrimSpace(part), 64); err == nil && !math.IsNaN(x) {
+			edges = append(edges, x)
+		}
+	}
+	if len(parts) != 4 || len(edges) != 4 || edges[1] > edges[3] {
+		return nil, fmt.Errorf("%q is not a box: give west,south,east,north or xmin,ymin,xmax,ymax", text)
+	}
+	return &Box{edges[0], edges[1], edges[2], edges[3]}, nil
+}
+
+func (b *Box) holds(p Point, geographic bool) bool {
+	switch {
+	case p.Y < b.MinY || p.Y > b.MaxY:
+		return false
+	case b.MinX <= p.X && p.X <= b.MaxX:
+		return true
+	}
+	return geographic && (b.MaxX-b.MinX >= 360 || eastOf(b.MinX, p.X) <= eastOf(b.MinX, b.MaxX))
+}
+
+// eastOf returns how many degrees, under 360, lon lies east of from.
+func eastOf(from, lon float64) float64 { return lon - from - 360*math.Floor((lon-from)/360) }

@@ -1,0 +1,129 @@
+package track
+
+import (
+	"cmp"
+	"runtime/debug"
+	"slices"
+)
+
+// A Gatherer groups fixes by id. It holds 28 bytes a fix, and 52 while Tracks runs. The zero value is ready.
+type Gatherer struct {
+	index  map[string]uint32
+	tracks []gathered
+	// The fixes wait in pages, which never move, in the order in which they came.
+	pages []*page
+	count int
+}
+
+type gathered struct {
+	id     string
+	points int
+	kept   []label
+}
+
+// A label is a track's value in one kept column, and the time of the row that gave it.
+type label struct {
+	value string
+	time  float64
+}
+
+const pageFixes = 1 << 13
+
+type page struct {
+	points [pageFixes]Point
+	tracks [pageFixes]uint32
+}
+
+// Add takes a run of fixes, in any order.
+func (g *Gatherer) Add(fixes *Fixes) {
+	if g.index == nil {
+		g.index = map[string]uint32{}
+	}
+	var at uint32
+	for row, id := range fixes.IDs {
+		if row == 0 || id != fixes.IDs[row-1] {
+			var known bool
+			if at, known = g.index[id]; !known {
+				at = uint32(len(g.tracks))
+				g.index[id], g.tracks = at, append(g.tracks, gathered{id: id, kept: make([]label, len(fixes.Kept))})
+			}
+		}
+		if g.count%pageFixes == 0 {
+			g.pages = append(g.pages, new(page))
+		}
+		last, point := g.pages[len(g.pages)-1], fixes.Points[row]
+		last.points[g.count%pageFixes], last.tracks[g.count%pageFixes] = point, at
+		g.count++
+		t := &g.tracks[at]
+		t.points++
+		for c, cells := range fixes.Kept {
+			if value, old := cells[row], t.kept[c]; value != "" && (old.value == "" || point.T < old.time || (point.T == old.time && value < old.value)) {
+				t.kept[c] = label{value, point.T}
+			}
+		}
+	}
+}
+
+// Len returns the number of fixes held.
+func (g *Gatherer) Len() int { return g.count }
+
+// manyFixes is the size from which it pays to hand garbage back before and after the copy.
+const manyFixes = 2 << 20
+
+// Tracks empties the gatherer into tracks, in the order of CompareIDs. Their points are still as they
+// came, and need a Tidier.
+func (g *Gatherer) Tracks() []Track {
+	g.index = nil
+	if g.count >= manyFixes {
+		debug.FreeOSMemory()
+		defer debug.FreeOSMemory()
+	}
+	order := make([]uint32, len(g.tracks))
+	for i := range order {
+		order[i] = uint32(i)
+	}
+	slices.SortFunc(order, func(a, b uint32) int { return CompareIDs(g.tracks[a].id, g.tracks[b].id) })
+	points := make([]Point, g.count)
+	tracks, next := make([]Track, len(order)), make([]int, len(order))
+	start := 0
+	for i, at := range order {
+		t := g.tracks[at]
+		tracks[i], next[at] = Track{ID: t.id, Points: points[start : start+t.points : start+t.points]}, start
+		for _, label := range t.kept {
+			tracks[i].Kept = append(tracks[i].Kept, canonicalID(label.value))
+		}
+		start += t.points
+	}
+	for i, page := range g.pages {
+		for j, at := range page.tracks[:min(pageFixes, g.count-i*pageFixes)] {
+			points[next[at]] = page.points[j]
+			next[at]++
+		}
+	}
+	*g = Gatherer{}
+	return tracks
+}
+
+// joinIfDisjoint makes one track of the tracks of files without ids, unless they overlap in time:
+// daily logs are one thing's, and simultaneous ones are not.
+func joinIfDisjoint(tracks []Track) []Track {
+	if len(tracks) < 2 {
+		return tracks
+	}
+	byTime := func(a, b Point) int { return cmp.Compare(a.T, b.T) }
+	spans := make([][2]float64, len(tracks))
+	for i, t := range tracks {
+		spans[i] = [2]float64{slices.MinFunc(t.Points, byTime).T, slices.MaxFunc(t.Points, byTime).T}
+	}
+	slices.SortFunc(spans, func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) })
+	joined := Track{ID: soleID, Kept: tracks[0].Kept}
+	for i, t := range tracks {
+		if (i > 0 && spans[i][0] < spans[i-1][1]) || !slices.Equal(t.Kept, joined.Kept) {
+			return tracks
+		}
+	}
+	for _, t := range tracks {
+		joined.Points = append(joined.Points, t.Points...)
+	}
+	return []Track{joined}
+}

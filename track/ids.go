@@ -1,0 +1,140 @@
+package track
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/covary-go/covary/table"
+)
+
+var (
+	// sureIDKeys name columns that are there to group rows.
+	sureIDKeys = []string{
+		"trajectoryid", "trajid", "trackid", "trackingid", "trackfid", "tripid", "mmsi", "ssvid", "individuallocalidentifier", "taglocalidentifier",
+		"icao24", "flightid", "vehicleid", "vesselid", "shipid", "agentid", "pedestrianid", "pedid", "personid", "animalid", "individualid",
+		"stormid", "sid", "drifterid", "buoyid", "platformnumber", "platformcode", "platformid", "particleid", "particle", "trajectory",
+	}
+	// likelyIDKeys may also number the rows, or mean something else: an aircraft's track is its heading.
+	likelyIDKeys = []string{
+		"id", "objectid", "objid", "trackerid", "deviceid", "tagid", "uid", "userid", "individual", "animal", "track", "trackn", "traj", "trip", "agent", "person",
+		"object", "vehicle", "vessel", "ship", "platform", "wmo", "imo", "callsign", "device", "tag", "user", "feature", "name", "vesselname", "shipname",
+	}
+)
+
+func (p *plan) findID() error {
+	var columns []int
+	if p.options.ID != "" {
+		var err error
+		if columns, err = p.findAll("--id", p.options.ID); err != nil {
+			return err
+		}
+	} else if column := p.groupingColumn(); column >= 0 {
+		columns = []int{column}
+	}
+	for _, column := range columns {
+		p.ids = append(p.ids, p.ask(table.TextField(column)))
+		p.numberedIDs = p.layout.Columns[column].Kind == table.NumberKind
+	}
+	p.used.ID = p.namesOf(columns...)
+	return nil
+}
+
+// groupingColumn returns the column that tells tracks apart, or -1.
+func (p *plan) groupingColumn() int {
+	hasValues := func(column int) bool {
+		return slices.ContainsFunc(p.reader.Sample(column), func(cell string) bool { return cell != "" })
+	}
+	sure := p.layout.Known(sureIDKeys...)
+	if at := slices.IndexFunc(sure, hasValues); at >= 0 {
+		return sure[at]
+	}
+	if len(sure) > 0 && table.Key(p.used.X) == "positionx" {
+		return sure[0] // TrackMate may list its untracked spots first
+	}
+	candidates := p.layout.Known(likelyIDKeys...)
+	for column, heading := range p.layout.Columns {
+		if name := heading.Name; (strings.HasSuffix(strings.ToLower(name), "_id") || strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID")) &&
+			!strings.Contains(table.Key(name), "frame") && !strings.Contains(table.Key(name), "class") {
+			candidates = append(candidates, column)
+		}
+	}
+	unrepeated := -1
+	for _, column := range candidates {
+		cells := p.reader.Sample(column)
+		distinct := len(slices.Compact(slices.Sorted(slices.Values(cells))))
+		isID := strings.HasSuffix(table.Key(p.layout.Columns[column].Name), "id")
+		switch {
+		case !hasValues(column) || p.namesOf(column) == p.used.Time:
+		case isID && distinct < len(cells), !isID && distinct <= (len(cells)+1)/2 && !p.isHeading(column):
+			return column
+		case unrepeated < 0 && (isID || len(cells) < 20) && !p.numbersRows(column):
+			unrepeated = column // a file in order of time may show each id only once at first
+		}
+	}
+	return unrepeated
+}
+
+// isHeading reports whether a column called track holds directions.
+func (p *plan) isHeading(column int) bool {
+	return p.layout.Format != table.GPX && slices.ContainsFunc(p.reader.SampleNumbers(column), func(x float64) bool { return x != math.Trunc(x) })
+}
+
+// numbersRows reports whether a column only rises, in rows that all have times of their own. A live
+// feed shows too little to tell.
+func (p *plan) numbersRows(column int) bool {
+	numbers := p.reader.SampleNumbers(column)
+	if len(numbers) < 3 || p.options.Table.Live || !(slices.IsSorted(numbers) || slices.IsSortedFunc(numbers, func(a, b float64) int { return cmp.Compare(b, a) })) {
+		return false
+	}
+	times := p.reader.Sample(p.timeColumns[len(p.timeColumns)-1])
+	return 10*len(slices.Compact(times)) > 9*len(numbers)
+}
+
+// canonicalID spells a whole number that passed through a float as an integer: 1.0 and 1.0000000e+00 are 1.
+// Ids such as 007, 1.10 and 4840e6 stay as they are.
+func canonicalID(id string) string {
+	if len(id) < 3 || (id[len(id)-1] != '0' && !strings.Contains(id, "+")) {
+		return id
+	}
+	if whole := strings.TrimRight(id, "0"); len(whole) > 1 && (whole[len(whole)-1] == '.' || whole[len(whole)-1] == ',' && len(id)-len(whole) != 3) {
+		if whole = whole[:len(whole)-1]; strings.Trim(whole, "-0123456789") == "" {
+			return whole
+		}
+	}
+	if strings.Contains(id, "e+") || strings.Contains(id, "E+") {
+		if x, err := strconv.ParseFloat(id, 64); err == nil && x == math.Trunc(x) && math.Abs(x) < 1<<53 {
+			return strconv.FormatInt(int64(x), 10)
+		}
+	}
+	return id
+}
+
+// CompareIDs is the order of tracks: that of text, but with runs of digits compared as numbers.
+func CompareIDs(a, b string) int {
+	digits := func(s string) int {
+		n := 0
+		for n < len(s) && '0' <= s[n] && s[n] <= '9' {
+			n++
+		}
+		return n
+	}
+	x, y := a, b
+	for x != "" && y != "" {
+		m, n := digits(x), digits(y)
+		var order int
+		if m > 0 && n > 0 {
+			u, v := strings.TrimLeft(x[:m], "0"), strings.TrimLeft(y[:n], "0")
+			order = cmp.Or(len(u)-len(v), strings.Compare(u, v))
+		} else {
+			m, n, order = 1, 1, int(x[0])-int(y[0])
+		}
+		if order != 0 {
+			return order
+		}
+		x, y = x[m:], y[n:]
+	}
+	return cmp.Or(len(x)-len(y), strings.Compare(a, b))
+}

@@ -1,0 +1,117 @@
+package track
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/covary-go/covary/internal/enum"
+	"github.com/covary-go/covary/table"
+)
+
+// A Style is a convention for files that have no header.
+type Style int
+
+// The styles.
+const (
+	// ByName finds the columns by their names.
+	ByName Style = iota
+	// MOT is the layout of MOTChallenge. The position is the foot of the box.
+	MOT
+	// SDD is the layout of the Stanford Drone Dataset. The position is the centre of the box.
+	SDD
+)
+
+var styleNames = enum.Names[Style]{"auto", "mot", "sdd"}
+
+func (s Style) String() string { return styleNames.String(s) }
+
+// MarshalText returns the style's name.
+func (s Style) MarshalText() ([]byte, error) { return styleNames.Marshal(s) }
+
+// UnmarshalText sets the style from its name.
+func (s *Style) UnmarshalText(text []byte) error { return styleNames.Unmarshal(s, text) }
+
+// ReadOptions are the settings of Read and Open. The zero value finds everything from the files, and
+// keeps every usable row.
+type ReadOptions struct {
+	Table table.Options
+	Style Style
+	// ID, Time, X, Y, Lon and Lat name columns. ID and Time may list several, with commas between.
+	ID, Time, X, Y, Lon, Lat string
+	// FPS turns frame numbers into seconds.
+	FPS float64
+	// Separate keeps each file's ids apart, by putting the file's name before them.
+	Separate bool
+	// Keep names the columns of Track.Kept. A track's value is its earliest that is not empty.
+	Keep []string
+
+	// Where lists conditions that a row must all meet.
+	Where []Condition
+	// Box, if set, keeps the rows inside it.
+	Box *Box
+	// From and To keep the rows with From <= time < To. They are spelled as the input's times, or as ISO dates.
+	From, To string
+	// MinSpeed drops the points that are both reached and left more slowly than this, in metres or
+	// input units for each unit of T.
+	MinSpeed float64
+	// Thin is the least time between the points that are kept.
+	Thin Span
+	// AutoThin has Read choose Thin by SuggestThinning.
+	AutoThin bool
+}
+
+func (o *ReadOptions) check() error {
+	switch {
+	case (o.X != "" || o.Y != "") && (o.Lon != "" || o.Lat != ""):
+		return errors.New("give either --x and --y, or --lon and --lat")
+	case !(o.FPS >= 0) || math.IsInf(o.FPS, 0):
+		return errors.New("--fps must be a positive number")
+	case !(o.MinSpeed >= 0):
+		return errors.New("--min-speed must not be negative")
+	}
+	return nil
+}
+
+// Read gathers the tracks of some files in memory. "-" is standard input. The result does not depend
+// on the order of the rows: tracks are sorted by id, with numbers in their natural order.
+func Read(ctx context.Context, paths []string, options ReadOptions) (*Set, *Report, error) {
+	rows, err := Open(ctx, paths, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer rows.Close() //nolint:errcheck // the files were only read
+	report := rows.Report()
+	tidier, err := rows.Tidier()
+	if err != nil {
+		return nil, nil, err
+	}
+	var gatherer Gatherer
+	for fixes, err := range rows.All() {
+		if err != nil {
+			return nil, nil, err
+		}
+		gatherer.Add(fixes)
+	}
+	tracks := gatherer.Tracks()
+	if rows.idsAreFiles() {
+		tracks = joinIfDisjoint(tracks)
+	}
+	if tracks, err = tidier.TidyAll(ctx, tracks, &report.Dropped); err != nil {
+		return nil, nil, err
+	}
+	set := &Set{Units: report.Frame, Tracks: tracks}
+	if options.AutoThin {
+		tidier = Tidier{Frame: report.Frame, Thin: SuggestThinning(set), Threads: tidier.Threads}
+		report.Notes = append(report.Notes, "the tracks need no thinning")
+		if tidier.Thin > 0 {
+			report.Notes[len(report.Notes)-1] = fmt.Sprintf("thinned as by --thin %s", report.Span(tidier.Thin))
+		}
+		if set.Tracks, err = tidier.TidyAll(ctx, tracks, &report.Dropped); err != nil {
+			return nil, nil, err
+		}
+	}
+	report.Tracks = len(set.Tracks)
+	return set, report, rows.Verdict()
+}

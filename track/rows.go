@@ -1,0 +1,349 @@
+package track
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/covary-go/covary/table"
+)
+
+// Rows streams the fixes of some files in the files' own order, in bounded memory. It applies every
+// rule that needs only the row itself; a Gatherer and a Tidier do the rest.
+type Rows struct {
+	ctx     context.Context
+	paths   []string
+	options ReadOptions
+	report  Report
+	// current is the open file.
+	current  *plan
+	from, to float64
+}
+
+// Fixes is a run of rows. Rows uses its slices again; its strings may be kept.
+type Fixes struct {
+	IDs    []string
+	Points []Point
+	// Kept[c] holds the cells of column c of ReadOptions.Keep.
+	Kept [][]string
+}
+
+// Open starts on the first file, so that the report's Frame and Time are known. With
+// options.Table.Live, the rows of a pipe come as they arrive.
+func Open(ctx context.Context, paths []string, options ReadOptions) (*Rows, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	if len(paths) == 0 {
+		return nil, errors.New("no file of tracks is given")
+	}
+	if options.Table.Names == nil {
+		options.Table.Names = styleColumns[options.Style]
+	}
+	r := &Rows{ctx: ctx, paths: table.Expand(paths), options: options, from: math.Inf(-1), to: math.Inf(1)}
+	var err error
+	if r.current, err = r.openFile(r.paths[0]); errors.Is(err, table.ErrAmbiguousDates) && r.paths[0] != "-" && r.settleDates() {
+		r.current, err = r.openFile(r.paths[0])
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.report.Time, r.report.Frames = r.current.fields[r.current.time].Time, r.current.frames
+	r.report.Frame = r.current.frame()
+	if err := r.parseBounds(); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+func (p *plan) frame() Frame {
+	return Frame{Geographic: p.geographic, Dated: p.fields[p.time].Time.Dated()}
+}
+
+func (r *Rows) openFile(path string) (*plan, error) {
+	reader, err := table.Open(r.ctx, path, r.options.Table)
+	if err != nil {
+		return nil, err
+	}
+	p, err := newPlan(reader, &r.options)
+	if err != nil {
+		return nil, errors.Join(err, reader.Close())
+	}
+	// Later files are read as this one, where they leave something open.
+	r.options.Table.Layout = new(reader.Layout())
+	return p, nil
+}
+
+// settleDates looks for a later file that tells days from months, as that of the 13th does.
+func (r *Rows) settleDates() bool {
+	for _, path := range r.paths[1:] {
+		if path == "-" {
+			continue
+		}
+		if p, err := r.openFile(path); err == nil {
+			return p.reader.Close() == nil
+		}
+	}
+	return false
+}
+
+func (r *Rows) parseBounds() error {
+	for _, bound := range []struct {
+		flag, text string
+		value      *float64
+	}{{"--from", r.options.From, &r.from}, {"--to", r.options.To, &r.to}} {
+		if bound.text != "" {
+			var err error
+			if *bound.value, err = r.report.Time.Parse(bound.text); err != nil {
+				return fmt.Errorf("%s: %w", bound.flag, err)
+			}
+		}
+	}
+	if box := r.options.Box; box != nil && box.MinX > box.MaxX && !r.report.Frame.Geographic {
+		return errors.New("--bbox is xmin,ymin,xmax,ymax, and its xmin is above its xmax")
+	}
+	return nil
+}
+
+// Report returns the report, whose counts grow as rows are read.
+func (r *Rows) Report() *Report { return &r.report }
+
+// Tidier returns the rules of the options that need a whole track.
+func (r *Rows) Tidier() (Tidier, error) {
+	thin, err := r.report.Duration(r.options.Thin)
+	return Tidier{Frame: r.report.Frame, MinSpeed: r.options.MinSpeed, Thin: thin, Threads: r.options.Table.Threads}, err
+}
+
+// Close releases the open file.
+func (r *Rows) Close() error { return r.current.reader.Close() }
+
+// All reads the files, and can be called once. An error ends the sequence.
+func (r *Rows) All() iter.Seq2[*Fixes, error] {
+	return func(yield func(*Fixes, error) bool) {
+		fixes := &Fixes{Kept: make([][]string, len(r.options.Keep))}
+		for i, path := range r.paths {
+			if i > 0 {
+				if err := r.advance(path); err != nil {
+					yield(nil, err)
+					return
+				}
+			}
+			p, prefix := r.current, r.idPrefix(path)
+			r.report.Files = append(r.report.Files, FileReport{Name: p.reader.Name(), Format: p.layout.Format, Separator: p.layout.Separator, Columns: p.used})
+			for batch, err := range p.reader.Batches(p.fields...) {
+				if err == nil {
+					err = r.convert(fixes, batch, prefix)
+				}
+				if err != nil {
+					yield(nil, err)
+					return
+				}
+				if len(fixes.Points) > 0 && !yield(fixes, nil) {
+					return
+				}
+			}
+			tally := p.reader.Tally()
+			r.report.Files[i].Rows = tally.Rows + tally.Bad
+			r.report.Rows += tally.Bad
+			r.report.Dropped[Unreadable] += tally.Bad
+			r.report.Notes = append(r.report.Notes, p.reader.Notes()...)
+		}
+	}
+}
+
+// advance moves on to the next file, which must be of the same kind as the first.
+func (r *Rows) advance(path string) error {
+	if err := r.Close(); err != nil {
+		return err
+	}
+	p, err := r.openFile(path)
+	if err != nil {
+		return err
+	}
+	r.current = p
+	describe := func(frame Frame) string {
+		return map[bool]string{true: "degrees", false: "x and y"}[frame.Geographic] + " with " + map[bool]string{true: "dates", false: "plain numbers for times"}[frame.Dated]
+	}
+	frame := p.frame()
+	if time := p.fields[p.time].Time; time.Layout == "" && r.report.Time.Layout == "" && time.PerSecond == r.report.Time.PerSecond && !time.Serial && !r.report.Time.Serial {
+		frame.Dated = r.report.Frame.Dated // the same count of seconds, which only looked like Unix time in one file
+	}
+	if frame != r.report.Frame && len(p.reader.Sample(0)) > 0 {
+		return p.failf("it has %s, and %s has %s", describe(frame), r.report.Files[0].Name, describe(r.report.Frame))
+	}
+	return nil
+}
+
+// idPrefix returns what stands before a file's ids. The tracks of GPX and the lines of GeoJSON are
+// only named within their file.
+func (r *Rows) idPrefix(path string) string {
+	p := r.current
+	local := len(p.ids) == 0 || (p.layout.Format == table.GPX && p.used.ID == "track") || (p.layout.Format == table.GeoJSON && p.used.ID == "feature")
+	if !r.options.Separate && (!local || len(r.paths) == 1) {
+		return ""
+	}
+	stem := func(path string) string {
+		name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".zst")
+		return strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	if slices.ContainsFunc(r.paths, func(other string) bool { return other != path && stem(other) == stem(path) }) {
+		return filepath.ToSlash(path)
+	}
+	return stem(path)
+}
+
+// idsAreFiles reports whether no file had ids, so that each became a track of its own.
+func (r *Rows) idsAreFiles() bool {
+	return !r.options.Separate && !slices.ContainsFunc(r.report.Files, func(file FileReport) bool { return file.Columns.ID != "" })
+}
+
+// soleID is the id of the one track of a file without ids.
+const soleID = "1"
+
+// convert sets fixes to the usable rows of a batch, and counts the others.
+func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
+	p := r.current
+	fixes.IDs, fixes.Points = fixes.IDs[:0], fixes.Points[:0]
+	for c := range fixes.Kept {
+		fixes.Kept[c] = fixes.Kept[c][:0]
+	}
+	r.report.Rows += len(batch.Lines)
+	failed := func(tests []test, row int) bool {
+		for _, passes := range tests {
+			if !passes(batch, row) {
+				return true
+			}
+		}
+		return false
+	}
+	var lastCell, lastID string
+	codes := positionCodes{plan: p, batch: batch}
+	for row, t := range batch.Numbers[p.time] {
+		x, y, err := p.position(batch, row)
+		if err != nil {
+			fault := p.reader.ErrorAt(batch.Lines[row], -1, err)
+			if r.options.Table.BadRow == nil {
+				return fault
+			} else if err := r.options.Table.BadRow(fault); err != nil {
+				return err
+			}
+		}
+		if len(p.ids) != 1 || row == 0 || batch.Texts[p.ids[0]][row] != lastCell {
+			if lastID = p.idAt(batch, row, prefix); len(p.ids) == 1 {
+				lastCell = batch.Texts[p.ids[0]][row]
+			}
+		}
+		point := Point{t, x, y}
+		var reason Reason
+		switch {
+		case err != nil:
+			reason = Unreadable
+		case failed(p.wheres, row):
+			reason = FailsWhere
+		case failed(p.marks, row):
+			reason = MarkedLost
+		case lastID == "":
+			reason = NoID
+		case !(math.Abs(t) <= math.MaxFloat64):
+			reason = NoTime
+		case !(math.Abs(x)+math.Abs(y) <= math.MaxFloat64) || (p.geographic && codes.meanNoFix(x, y)):
+			reason = NoPosition
+		case p.geographic && (math.Abs(y) > 90 || math.Abs(x) > 720):
+			reason = OffTheGlobe
+		case t < r.from || t >= r.to:
+			reason = OutsideTimes
+		case r.options.Box != nil && !r.options.Box.holds(point, p.geographic):
+			reason = OutsideBox
+		default:
+			fixes.IDs, fixes.Points = append(fixes.IDs, lastID), append(fixes.Points, point)
+			for c, f := range p.kept {
+				fixes.Kept[c] = append(fixes.Kept[c], batch.Texts[f][row])
+			}
+			continue
+		}
+		r.report.Dropped[reason]++
+	}
+	return nil
+}
+
+// idAt returns a row's id, which is empty if it has none.
+func (p *plan) idAt(batch *table.Batch, row int, prefix string) string {
+	if len(p.ids) == 0 {
+		return cmp.Or(prefix, soleID)
+	}
+	id := prefix
+	for _, f := range p.ids {
+		part := canonicalID(batch.Texts[f][row])
+		// MOT gives detections that belong to no track the id -1.
+		if part == "" || (p.numberedIDs && part[0]-'0' > 9 && (table.IsMissing(part) || (p.options.Style == MOT && part == "-1"))) {
+			return ""
+		}
+		if id != "" {
+			part = id + "/" + part
+		}
+		id = part
+	}
+	return id
+}
+
+// positionCodes knows the places that receivers report when they have no fix: latitude 91, longitude
+// 181 unless longitudes run to 360, and 0,0 unless the batch has fixes near it.
+type positionCodes struct {
+	plan               *plan
+	batch              *table.Batch
+	surveyed, nearZero bool
+}
+
+func (c *positionCodes) meanNoFix(lon, lat float64) bool {
+	if lat == 91 || (lon != 181 && (lon != 0 || lat != 0)) {
+		return lat == 91
+	}
+	if !c.surveyed {
+		c.surveyed = true
+		for row := range c.batch.Lines {
+			x, y, _ := c.plan.position(c.batch, row)
+			c.plan.past180 = c.plan.past180 || isPast180(x)
+			c.nearZero = c.nearZero || ((x != 0 || y != 0) && math.Abs(math.Remainder(x, 360))+math.Abs(y) < 2)
+		}
+	}
+	if lon == 181 {
+		return !c.plan.past180
+	}
+	return !c.nearZero
+}
+
+// Verdict returns an error if what was dropped, by Rows and by a Tidier, shows that the files were
+// misunderstood or that nothing is left. Call it after the last row.
+func (r *Rows) Verdict() error {
+	report := &r.report
+	first := report.Files[0]
+	name := first.Name
+	if len(report.Files) > 1 {
+		name += " and the other files"
+	}
+	usable := report.Points() + report.Dropped[Conflict] + report.Dropped[TooSlow] + report.Dropped[Thinned]
+	switch conflicts := report.Dropped[Conflict]; {
+	case report.Rows == 0:
+		return fmt.Errorf("%s: the table is empty: it has a header and no rows", name)
+	case report.Dropped[OffTheGlobe] > usable/4+report.Dropped[OutsideBox]+report.Dropped[OutsideTimes] && report.Dropped[OffTheGlobe] > 1:
+		return fmt.Errorf("%s: %d rows have no place on the globe with %s as longitude and %s as latitude: if they are swapped give --lon and --lat, and if they are not degrees give --x and --y",
+			name, report.Dropped[OffTheGlobe], first.Columns.X, first.Columns.Y)
+	case report.Points() == 0:
+		return fmt.Errorf("%s: no rows are left of %d: %s", name, report.Rows, report.Dropped)
+	case conflicts < 3 || conflicts <= usable/3 || r.options.Thin.Value > 0 || r.options.AutoThin:
+		return nil
+	case first.Columns.ID == "":
+		return fmt.Errorf("%s: %d of %d rows share their time with another place, and no column of ids was found: name it with --id (%s)",
+			name, conflicts, report.Rows, r.current.layout.Describe())
+	default:
+		return fmt.Errorf("%s: %d of %d rows give another place for the same %s and %s: name other columns with --id or --time, "+
+			"give --separate if each file has its own ids, or give --thin to keep one fix for each time",
+			name, conflicts, report.Rows, first.Columns.ID, first.Columns.Time)
+	}
+}
