@@ -1,16 +1,17 @@
-// Package series tracks and forecasts the covariance matrix of a multivariate series, one row at a time.
 package series
 
 import (
+	"errors"
 	"fmt"
 	"math"
-
-	"gonum.org/v1/gonum/mat"
+	"slices"
 
 	"github.com/covary-go/covary/internal/engine"
+	"github.com/covary-go/covary/internal/square"
 )
 
-const warmUp = 30
+// largestValue bounds a cell, so that sums of squares are finite.
+const largestValue = 1e100
 
 // A Filter forecasts the covariance of the next row from the rows so far.
 type Filter struct {
@@ -18,88 +19,188 @@ type Filter struct {
 	options Options
 	engine  engine.Engine
 
-	count, sum, squares, centred []float64
+	variables []variable
+	recent    []float64 // the last WarmUp rows of modelled values, as a ring
+	rows      int       // in which something moved
+	frozen    int       // rows in a run in which nothing did
+	begun     bool      // some variable has started
+	portfolio portfolio
+
+	// The last row, and the forecast that it was scored by if anything needs that.
+	values, centred []float64
+	stuck           []bool
+	events          []Event
+	prior           []float64
+	scored          bool
+	lastReturn      float64 // the standardised return of the portfolio
+
+	// Scratch.
+	matrix  []float64
+	inverse *square.Matrix
 }
 
-// A Result judges a row by the forecast made before it. Its fields are NaN if no cell was scored.
+// A Result judges a row by the forecast made before it. Its numbers are NaN if no cell was scored.
+// Its slices are valid until the next Update.
 type Result struct {
-	// LogDensity is that of the cells scored.
+	// LogDensity is that of the cells scored: those present, of variables that are Active.
 	LogDensity float64
 	// Percentile, from 0 to 100, places the row's Mahalanobis distance in the forecast's law.
+	// Higher is odder.
 	Percentile float64
-	// ESS is the effective number of particles.
+	// ESS is the effective number of particles, for a method that has them.
 	ESS float64
+	// Values is the row as it was modelled: returns for Prices, and differences for Levels. One
+	// that spans a gap is divided by the square root of its number of rows.
+	Values []float64
+	// Events are what the row revealed about the variables.
+	Events []Event
+}
+
+// A CellError is a value that no filter can take. The row that held it has changed nothing.
+type CellError struct {
+	Name  string
+	Value float64
+}
+
+func (e *CellError) Error() string {
+	return fmt.Sprintf("%s is %v, and must be within ±%v", e.Name, e.Value, largestValue)
 }
 
 // NewFilter returns a filter for variables with these names.
 func NewFilter(names []string, options Options) (*Filter, error) {
 	d := len(names)
+	switch {
+	case d == 0:
+		return nil, errors.New("there are no variables")
+	case d > MaxVariables:
+		return nil, fmt.Errorf("there are %d variables, and the limit is %d", d, MaxVariables)
+	case !inputNames.Has(options.Input) || !meanNames.Has(options.Mean):
+		return nil, fmt.Errorf("unknown input %v or mean %v", options.Input, options.Mean)
+	}
 	e, err := options.newEngine(d)
 	if err != nil {
 		return nil, err
 	}
-	if options.skipsWarmUp() {
-		for i := range d {
+	f := &Filter{
+		names: slices.Clone(names), options: options, engine: e, variables: make([]variable, d),
+		recent: slices.Repeat([]float64{math.NaN()}, WarmUp*d), matrix: make([]float64, d*d),
+		values: make([]float64, d), centred: make([]float64, d), stuck: make([]bool, d),
+	}
+	for i := range f.variables {
+		f.variables[i] = variable{last: math.NaN(), level: math.NaN()}
+		if options.skipsWarmUp() {
+			f.variables[i].status, f.variables[i].mean, f.begun = Active, centre{noise: 1}, true
 			e.Start(i, 1)
 		}
 	}
-	return &Filter{names, options, e, make([]float64, d), make([]float64, d), make([]float64, d), make([]float64, d)}, nil
+	return f, nil
 }
 
-// Names returns the names of the variables.
+// Names returns the names of the variables. The caller must not change them.
 func (f *Filter) Names() []string { return f.names }
 
-func (f *Filter) started(i int) bool { return f.count[i] >= warmUp || f.options.skipsWarmUp() }
+// Options returns the filter's settings.
+func (f *Filter) Options() Options { return f.options }
 
-// Update scores a row, in which NaN is a missing cell, and then learns from it.
+// Update scores a row under the current forecast, and then learns from it. Once every variable has
+// started it does not allocate. After an error other than a row of the wrong length or a
+// [CellError], the filter is of no further use.
 func (f *Filter) Update(row []float64) (Result, error) {
+	result := Result{LogDensity: math.NaN(), Percentile: math.NaN(), ESS: math.NaN(), Values: f.values}
 	if len(row) != len(f.names) {
-		return Result{}, fmt.Errorf("the row has %d cells for %d variables", len(row), len(f.names))
+		return result, fmt.Errorf("the row has %d cells for %d variables", len(row), len(f.names))
 	}
-	result, present := Result{math.NaN(), math.NaN(), math.NaN()}, false
 	for i, x := range row {
-		f.centred[i] = math.NaN()
-		if f.started(i) && !math.IsNaN(x) {
-			f.centred[i], present = x-f.sum[i]/max(1, f.count[i]), true
+		if math.Abs(x) > largestValue {
+			return result, &CellError{f.names[i], x}
 		}
 	}
-	if present {
-		score, err := f.engine.Observe(engine.Row{Values: f.centred})
+	f.events, f.lastReturn = f.events[:0], math.NaN()
+	f.convert(row)
+	f.followCopies()
+	present, stale := f.markStuck()
+	if f.scored = f.centre(f.values); f.scored {
+		if f.prior != nil {
+			f.engine.Covariance(f.prior, 1)
+		}
+		score, err := f.engine.Observe(engine.Row{Values: f.centred, Stale: stale, Stuck: f.stuck})
 		if err != nil {
 			return result, err
 		}
-		result = Result{score.LogDensity, 100 * score.Probability, score.ESS}
+		result.LogDensity, result.Percentile, result.ESS = score.LogDensity, 100*score.Probability, score.ESS
+		result.LogDensity -= f.logSpans()
+		if !stale {
+			f.recordPortfolio()
+		}
 	}
-	for i, x := range row {
+	var err error
+	if present && !stale {
+		err = f.advance()
+	}
+	result.Events = f.events
+	return result, err
+}
+
+// markStuck finds the cells that did not move, and reports whether the row has any cell, and
+// whether it is a holiday or the work of a frozen logger. With one or two cells, standing still
+// is common enough to be believed until it has lasted a while.
+func (f *Filter) markStuck() (present, stale bool) {
+	cells, moved := 0, false
+	for i, x := range f.values {
+		v := &f.variables[i]
+		f.stuck[i] = x == 0 || x == v.last && f.options.Input == Values
 		if math.IsNaN(x) {
 			continue
 		}
-		was := f.started(i)
-		f.count[i]++
-		f.squares[i] += x * x
-		if f.options.Mean == LearnMean {
-			f.sum[i] += x
-		}
-		if !was && f.started(i) {
-			f.engine.Start(i, (f.squares[i]-f.sum[i]*f.sum[i]/warmUp)/warmUp)
+		present, v.last = true, x
+		moved = moved || !f.stuck[i]
+		if v.status == Active {
+			cells++
 		}
 	}
-	return result, nil
+	if moved {
+		f.frozen = 0
+	} else if present {
+		f.frozen++
+	}
+	return present, cells > 0 && !moved && (cells >= 3 || f.frozen >= 5)
 }
 
-// Covariance sets dst to the covariance of the sum of the next horizon rows. An empty dst is
-// resized. A variable that has no forecast has NaN in its row and column.
-func (f *Filter) Covariance(dst *mat.SymDense, horizon int) {
-	d := len(f.names)
-	if dst.IsEmpty() {
-		dst.ReuseAsSym(d)
+// centre fills f.centred with the surprises of the active variables, and reports whether there are any.
+func (f *Filter) centre(values []float64) (scored bool) {
+	for i, x := range values {
+		v := &f.variables[i]
+		f.centred[i] = math.NaN()
+		if v.status == Active && !math.IsNaN(x) {
+			f.centred[i], scored = x-v.mean.next(), true
+		}
 	}
-	f.engine.Covariance(dst.RawSymmetric().Data, horizon)
-	for i := range d {
-		for j := range d {
-			if !f.started(i) {
-				dst.SetSym(i, j, math.NaN())
+	return scored
+}
+
+// advance lets each variable learn its mean from the row, and start or stop.
+func (f *Filter) advance() error {
+	d := len(f.names)
+	copy(f.recent[f.rows%WarmUp*d:], f.values)
+	f.rows++
+	for i, x := range f.values {
+		if v := &f.variables[i]; v.status == Active && f.options.Mean == LearnMean {
+			v.mean.learn(x, f.stuck[i])
+		}
+		f.review(i, x)
+	}
+	if f.begun || !slices.ContainsFunc(f.variables, func(v variable) bool { return v.status == Active }) {
+		return nil
+	}
+	// The warm-up has set the first scales. Its rows also say something about the correlations.
+	f.begun = true
+	clear(f.stuck)
+	for back := min(f.rows, WarmUp); back > 0; back-- {
+		if f.centre(f.recent[(f.rows-back)%WarmUp*d:][:d]) {
+			if _, err := f.engine.Observe(engine.Row{Values: f.centred, Stuck: f.stuck}); err != nil {
+				return err
 			}
 		}
 	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/covary-go/covary/internal/adaptive"
 	"github.com/covary-go/covary/internal/engine"
 	"github.com/covary-go/covary/internal/enum"
 	"github.com/covary-go/covary/internal/ewma"
@@ -35,7 +36,9 @@ func (o Options) newEngine(d int) (engine.Engine, error) {
 	switch o.Method {
 	case Walk:
 		return newWalk(d, o)
-	case Adaptive, EWMA:
+	case Adaptive:
+		return adaptive.New(d, nil), nil
+	case EWMA:
 		if o.HalfLife == 0 {
 			o.HalfLife = max(30, 2*float64(d))
 		}

@@ -6,6 +6,7 @@
 package engine
 
 import (
+	"iter"
 	"math"
 
 	"gonum.org/v1/gonum/mathext"
@@ -31,13 +32,21 @@ type Engine interface {
 	State(c *Codec)
 }
 
-// A Row is one observation. Engines neither keep nor change its slice.
+// A Stopper is an Engine that gains from knowing that a variable has left.
+type Stopper interface {
+	// Stop says that variable i will be missing until it is started again.
+	Stop(i int)
+}
+
+// A Row is one observation. Engines neither keep nor change its slices.
 type Row struct {
 	// Values holds NaN for a missing cell. At least one cell is present.
 	Values []float64
 	// Stale marks a row in which nothing moved, as on a holiday or from a frozen logger.
 	// It is scored, but says nothing about the covariance.
 	Stale bool
+	// Stuck marks each cell that did not move. Centring hides that from Values.
+	Stuck []bool
 }
 
 // A Score judges a row by the forecast made before it.
@@ -70,4 +79,18 @@ func StudentConstant(n int, nu float64) float64 {
 	top, _ := math.Lgamma((nu + float64(n)) / 2)
 	bottom, _ := math.Lgamma(nu / 2)
 	return top - bottom - float64(n)/2*math.Log(nu*math.Pi)
+}
+
+// Stages splits the next horizon rows into groups, each about a tenth as long as the wait for it.
+// It yields the number of rows before each group's middle one, and the group's length.
+func Stages(horizon int) iter.Seq2[int, int] {
+	return func(yield func(middle, count int) bool) {
+		for first := 0; first < horizon; {
+			count := min(1+first/10, horizon-first)
+			if !yield(first+count/2, count) {
+				return
+			}
+			first += count
+		}
+	}
 }

@@ -86,7 +86,7 @@ func (e *Engine) Observe(row engine.Row) (engine.Score, error) {
 	if !row.Stale {
 		e.learn(row.Values, root)
 	}
-	return engine.Score{LogDensity: logDensity - q/2, Probability: engine.RadialCDF(q, present, math.Inf(1)), ESS: 1}, nil
+	return engine.Score{LogDensity: logDensity - q/2, Probability: engine.RadialCDF(q, present, math.Inf(1)), ESS: math.NaN()}, nil
 }
 
 // arrange lists the started variables with those present first, and returns how many those are.

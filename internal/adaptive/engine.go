@@ -1,0 +1,248 @@
+// Package adaptive is the default covariance filter. It moves its forecast along each row's score,
+// and learns how far to move as it goes.
+//
+// A row x is D y. D is diagonal, and holds a scale for each variable (scales.go). The law of y is a
+// Student-t with occasional jumps (law.go), whose scale matrix is a mean of moving averages
+// (shape.go), stretched along its leading direction. Every gain, weight and tail is learned from
+// the gradient of the rows' log densities (rates.go). Nothing is random.
+package adaptive
+
+import (
+	"math"
+	"slices"
+
+	"github.com/covary-go/covary/internal/engine"
+	"github.com/covary-go/covary/internal/square"
+)
+
+// A Graph confines the precision matrix to a pattern of zeros.
+type Graph interface {
+	// Has reports whether variables a and b may depend on each other directly.
+	Has(a, b int) bool
+	// Select changes m off the edges and the diagonal so that its inverse is zero there. The
+	// result depends on m alone.
+	Select(m *square.Matrix) error
+}
+
+// The stretch along the leading direction is the exponential of a weighted sum of terms: that
+// direction's own score at two speeds, and the mean signed value, since falls raise correlations.
+const leadingTerms = 3
+
+var leadingPersistence = [leadingTerms]float64{0.7, 0.97, 0.9}
+
+const (
+	// A variable's proneness to jumps follows its record at pronenessRate, and is at least
+	// baseProneness, where the average is about 1.
+	pronenessRate = 0.002
+	baseProneness = 0.15
+	// largest bounds a scaled value, so that its square is finite.
+	largest = 1e100
+)
+
+// Engine implements engine.Engine.
+type Engine struct {
+	rates     *rates
+	scales    *scales
+	shape     *shape
+	leading   [leadingTerms]float64
+	proneness []float64
+	started   []bool
+
+	// Derived from the above.
+	active []int
+	formed bool
+
+	// Scratch.
+	law                      *law
+	present, missing         []int
+	precision, forecast      *square.Matrix
+	y, z, pull, slope, sizes []float64
+}
+
+// New returns an engine for d variables. The graph may be nil. With one there is no stretch and no
+// jump, since either would fill in its zeros.
+func New(d int, graph Graph) *Engine {
+	e := &Engine{
+		rates: newRates(), scales: newScales(d), shape: newShape(d, graph), law: newLaw(d),
+		started: make([]bool, d), precision: square.New(d), forecast: square.New(d),
+	}
+	for _, v := range []*[]float64{&e.proneness, &e.y, &e.z, &e.pull, &e.slope, &e.sizes} {
+		*v = square.Vector(d)
+	}
+	e.shape.reweigh(e.rates)
+	return e
+}
+
+// Start implements engine.Engine.
+func (e *Engine) Start(i int, variance float64) {
+	nu := minTail + e.rates.value[tailRate]
+	e.scales.start(i, variance, min(nu/(nu-2), 1.5))
+	e.proneness[i] = 1
+	e.setStarted(i, true)
+}
+
+// Stop implements engine.Stopper.
+func (e *Engine) Stop(i int) { e.setStarted(i, false) }
+
+func (e *Engine) setStarted(i int, started bool) {
+	e.started[i], e.formed = started, false
+	e.shape.isolate(i)
+	e.listActive()
+	// Power iteration needs a start with some of every variable in it. Unequal parts keep it off
+	// the eigenvectors of a symmetric arrangement.
+	for _, j := range e.active {
+		if e.shape.leading[j] == 0 {
+			e.shape.leading[j] = (1 + 1/float64(j+2)) / math.Sqrt(float64(len(e.started)))
+		}
+	}
+}
+
+func (e *Engine) listActive() {
+	e.active = e.active[:0]
+	for i, started := range e.started {
+		if started {
+			e.active = append(e.active, i)
+		}
+	}
+}
+
+// Memory returns the effective number of rows behind the correlations.
+func (e *Engine) Memory() float64 { return e.shape.memory() }
+
+// A stretch multiplies by factor the variance along the leading direction u, given all the others:
+// it adds (factor - 1) u u' / reach to the shape C, where reach is u' inv(C) u.
+type stretch struct{ factor, reach float64 }
+
+// logStretch returns the logarithm of the stretch's factor so many rows after the next.
+func (e *Engine) logStretch(rows float64) float64 {
+	if e.shape.graph != nil {
+		return 0
+	}
+	sum := 0.0
+	for k, term := range e.leading {
+		if rows > 0 {
+			term *= math.Pow(leadingPersistence[k], rows)
+		}
+		sum += 2 * e.rates.value[firstLeading+k] * term
+	}
+	return clip(sum, 3)
+}
+
+// prepare sets up the law of the next row, and leaves inv(C) u in e.pull.
+func (e *Engine) prepare() (stretch, error) {
+	if !e.formed {
+		if err := e.shape.form(); err != nil {
+			return stretch{}, err
+		}
+		e.formed = true
+	}
+	e.shape.inverse.MulVec(e.pull, e.shape.leading)
+	s := stretch{math.Exp(e.logStretch(0)), dot(e.pull, e.shape.leading)}
+
+	e.law.nu = minTail + e.rates.value[tailRate]
+	total := 0.0
+	for _, i := range e.active {
+		total += e.proneness[i]
+	}
+	chance := e.jumpChance()
+	for _, i := range e.active {
+		e.law.chance[i] = chance * e.proneness[i] / total
+		e.law.size[i] = jumpSize / (e.shape.inverse.At(i, i) - (1-1/s.factor)*e.pull[i]*e.pull[i]/s.reach)
+	}
+	return s, nil
+}
+
+// jumpChance is the chance that some variable jumps in a row.
+func (e *Engine) jumpChance() float64 {
+	if e.shape.graph != nil {
+		return 0
+	}
+	odds := e.rates.value[jumpRate] * float64(len(e.active))
+	return odds / (1 + odds)
+}
+
+// Covariance implements engine.Engine.
+func (e *Engine) Covariance(dst []float64, horizon int) {
+	d := len(e.started)
+	clear(dst[:d*d])
+	if len(e.active) == 0 {
+		return
+	}
+	s, err := e.prepare()
+	future, reached := today(), 0
+	for middle, count := range engine.Stages(horizon) {
+		shape := e.shape.matrix
+		if middle > 0 && err == nil {
+			for ; reached < middle; reached++ {
+				future.advance(e.shape)
+			}
+			weights := future.weights(e.shape)
+			shape, err = e.forecast, e.shape.mix(e.forecast, &weights)
+		}
+		e.forecast.RankOne(shape, math.Expm1(e.logStretch(float64(middle)))/s.reach, e.shape.leading)
+		e.scales.ahead(e.sizes, float64(middle))
+		inflation := float64(count) * e.law.nu / (e.law.nu - 2)
+		if err != nil {
+			inflation = math.NaN() // Observe reports the cause
+		}
+		for _, i := range e.active {
+			row, out := e.forecast.Row(i), dst[i*d:(i+1)*d]
+			row[i] += e.law.chance[i] * e.law.size[i]
+			for j := range out {
+				out[j] += inflation * (e.sizes[i] * e.sizes[j]) * row[j]
+			}
+		}
+	}
+}
+
+// Observe implements engine.Engine.
+func (e *Engine) Observe(row engine.Row) (engine.Score, error) {
+	s, err := e.prepare()
+	if err != nil {
+		return engine.Score{}, err
+	}
+	e.present, e.missing = e.present[:0], e.missing[:0]
+	clear(e.y)
+	logScale := 0.0
+	for _, i := range e.active {
+		if math.IsNaN(row.Values[i]) {
+			e.missing = append(e.missing, i)
+			continue
+		}
+		e.present = append(e.present, i)
+		e.y[i] = clip(row.Values[i]/e.scales.value[i], largest)
+		logScale += e.scales.log[i]
+	}
+
+	// Sweeping the missing cells out of the precision leaves that of the present ones, beside the
+	// regression of the missing on the present and its covariance.
+	e.precision.RankOne(e.shape.inverse, -(1-1/s.factor)/s.reach, e.pull)
+	logDet := e.shape.logDet + e.logStretch(0)
+	for _, i := range e.missing {
+		logDet += math.Log(e.precision.Sweep(i))
+	}
+	e.precision.MulVec(e.z, e.y)
+	score := engine.Score{ESS: math.NaN()}
+	score.LogDensity = e.law.evaluate(e.y, e.z, e.present, e.precision, logDet) - logScale
+	score.Probability = e.law.probability(e.present)
+	if !row.Stale {
+		e.learn(row, s)
+	}
+	return score, nil
+}
+
+// State implements engine.Engine.
+func (e *Engine) State(c *engine.Codec) {
+	e.rates.state(c)
+	e.scales.state(c)
+	e.shape.state(c)
+	c.Floats(e.leading[:], e.proneness)
+	for i := range e.started {
+		c.Bool(&e.started[i])
+	}
+	if c.Reading() {
+		e.formed = false
+		e.listActive()
+		c.Require(e.shape.rows >= 0 && e.shape.pending >= 0 && !slices.ContainsFunc(e.rates.value, math.IsNaN))
+	}
+}

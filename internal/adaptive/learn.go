@@ -1,0 +1,117 @@
+package adaptive
+
+import (
+	"math"
+
+	"github.com/covary-go/covary/internal/engine"
+)
+
+// learn updates every part of the filter from the row that e.law has just evaluated.
+func (e *Engine) learn(row engine.Row, s stretch) {
+	l, n := e.law, float64(len(e.present))
+	// Thin tails would let one wild row overwrite the averages, so its weight is capped.
+	excess := max(1, l.weightedQ/(n+8*math.Sqrt(2*n)))
+	weight := l.weight / excess
+
+	e.precision.MulVec(e.z, l.cleaned)
+	e.addMoments(weight, excess)
+
+	meanSlope := 0.0
+	for _, i := range e.present {
+		e.slope[i] = weight*l.cleaned[i]*e.z[i] - 1 + l.doubt[i]*e.precision.At(i, i)
+		meanSlope += e.slope[i] / n
+	}
+	e.learnStretch(s, weight, meanSlope)
+	e.learnJumps()
+	e.rates.gradient[tailRate] = clip(l.tailSlope, 20/l.nu)
+	e.scales.learn(news{
+		row: row, y: e.y, slope: e.slope, meanSlope: meanSlope, nu: l.nu,
+		common: min(max((l.weightedQ/excess-n)/n*(l.nu+n+2)/l.nu, -1.5), maxNews),
+	}, e.active, e.rates)
+
+	due := e.shape.due()
+	if due {
+		e.shape.addGradient(e.rates)
+	}
+	e.rates.learn()
+	if due {
+		e.shape.absorb(e.active)
+		e.shape.reweigh(e.rates)
+		e.formed = false
+	}
+	for _, i := range e.present {
+		for donor := 1; donor < averages-1; donor++ {
+			if age := e.scales.of[i].age; age == graftAge(donor) && e.shape.rows > 2*age {
+				e.shape.graft(i, donor, e.active)
+				e.formed = false
+			}
+		}
+	}
+}
+
+// addMoments gives the shape the row's expected outer product and its gradient. Missing cells enter
+// by their conditional moments. It leaves zeros for them in e.precision and e.z.
+func (e *Engine) addMoments(weight, excess float64) {
+	l, moments, gradient := e.law, e.shape.moments, e.shape.gradient
+	for _, i := range e.missing {
+		l.cleaned[i], e.z[i] = -e.z[i], 0
+		for _, j := range e.missing {
+			moments.Row(i)[j] -= e.precision.At(i, j)
+		}
+	}
+	for _, i := range e.missing {
+		e.precision.Isolate(i, 0)
+	}
+	moments.RankOne(moments, weight, l.cleaned)
+	gradient.RankOne(gradient, weight, e.z)
+	gradient.Blend(1, -1, e.precision)
+	for _, i := range e.present {
+		l.doubt[i] /= excess
+		moments.Row(i)[i] += l.doubt[i]
+		gradient.Row(i)[i] += l.doubt[i] * e.precision.At(i, i) * e.precision.At(i, i)
+	}
+	for i, started := range e.started {
+		if !started {
+			moments.Row(i)[i]++
+			gradient.Row(i)[i] = 0
+		}
+	}
+	e.shape.pending++
+}
+
+func (e *Engine) learnStretch(s stretch, weight, meanSlope float64) {
+	if e.shape.graph != nil {
+		return
+	}
+	u := e.shape.leading
+	e.precision.MulVec(e.pull, u)
+	along := dot(u, e.z)
+	slope := s.factor / s.reach * (weight*along*along - dot(u, e.pull))
+	signed := 0.0
+	for _, i := range e.present {
+		signed += e.y[i] / math.Sqrt(1+e.y[i]*e.y[i]/e.law.nu)
+	}
+	// The sign of an eigenvector is arbitrary, so the plain mean stands in for the factor's value.
+	signed /= float64(len(e.present))
+	surprise := clip(slope-meanSlope, maxNews)
+	for k, value := range [leadingTerms]float64{surprise, surprise, clip(signed, math.Sqrt(maxNews))} {
+		e.rates.gradient[firstLeading+k] = slope * e.leading[k]
+		e.leading[k] = leadingPersistence[k]*e.leading[k] + value
+	}
+}
+
+func (e *Engine) learnJumps() {
+	chance := e.jumpChance()
+	if chance == 0 {
+		return
+	}
+	l, d := e.law, float64(len(e.active))
+	expected, found := 0.0, 0.0
+	for _, i := range e.present {
+		expected += l.chance[i]
+		found += l.jumped[i]
+		record := l.jumped[i] * d / chance
+		e.proneness[i] += pronenessRate * ((1-baseProneness)*record + baseProneness - e.proneness[i])
+	}
+	e.rates.gradient[jumpRate] = (found - expected) * (1 - chance) / (1 - expected) / e.rates.value[jumpRate]
+}

@@ -1,0 +1,226 @@
+package adaptive
+
+import (
+	"math"
+
+	"github.com/covary-go/covary/internal/engine"
+	"github.com/covary-go/covary/internal/lane"
+	"github.com/covary-go/covary/internal/square"
+)
+
+// The sources of news about a variable's scale. Each has mean zero under the forecast.
+const (
+	own      = iota // the score of the variable's own law
+	relative        // its score given the others, less their mean
+	common          // the score of all scales together
+	leverage        // its signed value: for prices, falls raise variance
+	sources
+)
+
+// A log scale is a sum of terms that fade at different speeds. The last barely fades.
+const (
+	horizons = 3
+	lasting  = horizons - 1
+)
+
+var persistence = [horizons]float64{0.7, 0.98, 0.9998}
+
+// A gain is a rate that carries one source to one horizon.
+type gain struct{ rate, source, horizon int }
+
+const gainCount = sources*horizons - 1
+
+var gains = func() (all [gainCount]gain) {
+	for k := range all {
+		all[k] = gain{firstGain + k, k / horizons, k % horizons}
+		if all[k].source == leverage {
+			all[k].rate = firstLean + all[k].horizon
+		}
+	}
+	return all
+}()
+
+const (
+	// floorDepth is how far a log scale may sink under its long-run level. Without a floor, a
+	// stuck sensor drives its scale to zero and its next move is thousands of sigma.
+	floorDepth = 1.3
+	// The long-run variance moves at levelRate, and at calmRate while a variable sits on its
+	// floor yet keeps moving: then it really has become calmer.
+	levelRate = 0.002
+	calmRate  = 0.02
+	// maxNews bounds each source, so that a glitch is not learned.
+	maxNews = 12
+)
+
+// A scale is the state of one variable's log scale, origin + the sum of terms.
+type scale struct {
+	origin float64
+	terms  [horizons]float64
+	level  float64 // the long-run variance
+	age    int     // values seen
+	// sensitivity is the derivative of each term in each gain.
+	sensitivity [gainCount][horizons]float64
+}
+
+type scales struct {
+	of []scale
+	// spread is the running covariance of the steps of the two fading terms, over all variables.
+	spread [3]float64
+
+	// Derived from the above.
+	log, value, floor []float64
+}
+
+func newScales(d int) *scales {
+	s := &scales{of: make([]scale, d), log: square.Vector(d), value: square.Vector(d), floor: square.Vector(d)}
+	for i := range d {
+		s.start(i, 1, 1)
+	}
+	return s
+}
+
+func (s *scales) start(i int, variance, inflation float64) {
+	s.of[i] = scale{origin: math.Log(variance/inflation) / 2, level: variance}
+	s.log[i], s.floor[i] = s.of[i].origin, math.Inf(-1)
+	lane.Exp(lane.Best, s.value, s.log)
+}
+
+// news is what a row says about the scales.
+type news struct {
+	row engine.Row
+	// y is the row over its scales, and slope the derivative of its log density in each log scale.
+	y, slope          []float64
+	meanSlope, common float64
+	nu                float64
+}
+
+// learn adds the row's gradient in the gains to r, and then moves the scales.
+func (s *scales) learn(n news, active []int, r *rates) {
+	var weight [sources][horizons]float64
+	var meanSensitivity [gainCount]float64
+	present := 0.0
+	for _, i := range active {
+		if math.IsNaN(n.row.Values[i]) {
+			continue
+		}
+		present++
+		for k := range gains {
+			by := &s.of[i].sensitivity[k]
+			total := by[0] + by[1] + by[2]
+			meanSensitivity[k] += total
+			r.gradient[gains[k].rate] += n.slope[i] * total
+		}
+	}
+	for k, g := range gains {
+		weight[g.source][g.horizon] = r.value[g.rate]
+		meanSensitivity[k] /= present
+	}
+
+	var spread [3]float64
+	for _, i := range active {
+		v, x := &s.of[i], n.row.Values[i]
+		source := [sources]float64{common: n.common}
+		// A larger scale makes later scores smaller. These are the expected slopes of that
+		// feedback: each term falls by ownPull times the variable's own excess, and by
+		// meanPull times the mean excess.
+		var ownPull, meanPull [horizons]float64
+		for h := range horizons {
+			meanPull[h] = 2 * weight[common][h]
+		}
+		if !math.IsNaN(x) {
+			y := n.y[i]
+			damped := y / math.Sqrt(n.nu+y*y)
+			excess := n.slope[i] - n.meanSlope
+			source[own] = min((n.nu+1)*damped*damped-1, maxNews)
+			source[relative] = excess / (1 + math.Abs(excess)/3)
+			source[leverage] = clip(damped*math.Sqrt(n.nu), math.Sqrt(maxNews))
+			for h := range horizons {
+				ownPull[h] = 1.5*weight[own][h] + 3*weight[relative][h]
+				meanPull[h] -= 3 * weight[relative][h]
+			}
+			// Early on, the origin is in effect a running mean.
+			v.age++
+			youth := 0.5 / float64(v.age+10)
+			v.origin += youth * source[own]
+			ownPull[lasting] += 1.5 * youth
+			rate := levelRate
+			if s.log[i] <= s.floor[i]+0.05 && !n.row.Stuck[i] {
+				rate = calmRate
+			}
+			v.level += rate * (min(x*x, 9*v.level) - v.level)
+		}
+		var step [horizons]float64
+		for h := range horizons {
+			for from, value := range source {
+				step[h] += weight[from][h] * value
+			}
+			v.terms[h] = persistence[h]*v.terms[h] + step[h]
+		}
+		spread[0] += step[0] * step[0]
+		spread[1] += step[0] * step[1]
+		spread[2] += step[1] * step[1]
+		for k := range gains {
+			by := &v.sensitivity[k]
+			total, mean := by[0]+by[1]+by[2], meanSensitivity[k]
+			by[0] = persistence[0]*by[0] - ownPull[0]*total - meanPull[0]*mean
+			by[1] = persistence[1]*by[1] - ownPull[1]*total - meanPull[1]*mean
+			by[2] = persistence[2]*by[2] - ownPull[2]*total - meanPull[2]*mean
+			by[gains[k].horizon] += source[gains[k].source]
+		}
+		s.floor[i] = v.level
+	}
+	for k, sum := range spread {
+		s.spread[k] += 0.005 * (sum/float64(len(active)) - s.spread[k])
+	}
+	s.settle(active)
+}
+
+// settle adds up each log scale and holds it on or over its floor. On entry, floor holds the
+// long-run variances.
+func (s *scales) settle(active []int) {
+	lane.Log(lane.Best, s.floor, s.floor)
+	for _, i := range active {
+		v := &s.of[i]
+		s.floor[i] = s.floor[i]/2 - floorDepth
+		s.log[i] = v.origin + v.terms[0] + v.terms[1] + v.terms[2]
+		if shortfall := s.floor[i] - s.log[i]; shortfall > 0 {
+			v.terms[lasting] += shortfall
+			s.log[i] = s.floor[i]
+			for k := range v.sensitivity {
+				by := &v.sensitivity[k]
+				by[lasting] = -by[0] - by[1]
+			}
+		}
+	}
+	lane.Exp(lane.Best, s.value, s.log)
+}
+
+// ahead sets dst to the root mean square of each scale, so many rows after the next. The fading
+// terms decay, and the news that will arrive meanwhile makes them uncertain.
+func (s *scales) ahead(dst []float64, rows float64) {
+	if rows == 0 {
+		copy(dst, s.value)
+		return
+	}
+	fast, slow := math.Pow(persistence[0], rows), math.Pow(persistence[1], rows)
+	variance := s.spread[0]*(1-fast*fast)/(1-persistence[0]*persistence[0]) +
+		2*s.spread[1]*(1-fast*slow)/(1-persistence[0]*persistence[1]) +
+		s.spread[2]*(1-slow*slow)/(1-persistence[1]*persistence[1])
+	for i := range s.of {
+		terms := &s.of[i].terms
+		dst[i] = math.Exp(s.log[i] + (fast-1)*terms[0] + (slow-1)*terms[1] + variance)
+	}
+}
+
+func (s *scales) state(c *engine.Codec) {
+	for i := range s.of {
+		v := &s.of[i]
+		c.Float(&v.origin, &v.level, &s.log[i], &s.value[i], &s.floor[i])
+		c.Int(&v.age)
+		c.Floats(v.terms[:])
+		for k := range v.sensitivity {
+			c.Floats(v.sensitivity[k][:])
+		}
+	}
+	c.Floats(s.spread[:])
+}

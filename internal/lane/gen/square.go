@@ -1,0 +1,59 @@
+package main
+
+func init() {
+	doubles := []precision{double}
+
+	define("square", "combineRows", "dst []F, weights []F, rows []F, count int, stride int, n int, wide int", doubles, func(k *Kernel) {
+		dst, weights, rows := k.Floats("dst"), k.Floats("weights"), k.Floats("rows")
+		stride := k.Int("stride").Copy()
+		columns := func(end Int, vectors int) {
+			k.For(end, vectors*k.Lanes, func(Int) {
+				sums := make([]Vector, vectors)
+				for v := range sums {
+					sums[v] = k.Zero()
+				}
+				row := rows.Plus(k.N(0))
+				k.For(k.Int("count"), 1, func(i Int) {
+					weight := weights.Index(i).Broadcast()
+					for v, sum := range sums {
+						sum.AddMul(weight, row.Vector(v).Get())
+					}
+					row.Advance(stride)
+				})
+				for v, sum := range sums {
+					dst.Vector(v).Store(sum)
+				}
+				dst.Advance(k.N(vectors * k.Lanes))
+				rows.Advance(k.N(vectors * k.Lanes))
+			})
+		}
+		columns(k.Int("wide"), min(8, 32/k.Lanes))
+		columns(k.Int("n"), max(1, 8/k.Lanes))
+	})
+
+	define("square", "addOuter", "dst []F, src []F, a []F, b []F, rows int, n int", doubles, func(k *Kernel) {
+		dst, src, a, b := k.Floats("dst"), k.Floats("src"), k.Floats("a"), k.Floats("b")
+		n := k.Int("n").Copy()
+		k.For(k.Int("rows"), 1, func(i Int) {
+			left := a.Index(i).Broadcast()
+			k.For(n, 8, func(j Int) {
+				for v := range 8 / k.Lanes {
+					sum := src.Vector(v).Index(j).Load()
+					sum.AddMul(left, b.Vector(v).Index(j).Get())
+					dst.Vector(v).Index(j).Store(sum)
+				}
+			})
+			dst.Advance(n)
+			src.Advance(n)
+		})
+	})
+
+	define("square", "blendValues", "dst []F, x []F, keep F, gain F, n int", doubles, func(k *Kernel) {
+		dst, x, keep, gain := k.Floats("dst"), k.Floats("x"), k.Float("keep"), k.Float("gain")
+		k.For(k.Int("n"), k.Lanes, func(i Int) {
+			sum := keep.Mul(dst.Index(i).Get())
+			sum.AddMul(gain, x.Index(i).Get())
+			dst.Index(i).Store(sum)
+		})
+	})
+}

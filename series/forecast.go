@@ -1,0 +1,184 @@
+package series
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/covary-go/covary/internal/engine"
+	"github.com/covary-go/covary/internal/square"
+)
+
+// MaxHorizon is the most rows that a forecast covers. Methods that take a horizon panic unless it
+// is between 1 and this.
+const MaxHorizon = 100_000
+
+// ErrNoForecast means that no variable has finished its warm-up.
+var ErrNoForecast = fmt.Errorf("there is no forecast yet: a variable needs %d values that are not all the same", WarmUp)
+
+var errSingular = errors.New("the forecast is singular")
+
+func checkHorizon(horizon int) {
+	if horizon < 1 || horizon > MaxHorizon {
+		panic("series: horizon out of range")
+	}
+}
+
+// basis returns the active variable whose forecast, times slope, is that of variable i. The slope
+// is NaN if there is none.
+func (f *Filter) basis(i int) (source int, slope float64) {
+	switch v := &f.variables[i]; {
+	case v.status == Active:
+		return i, 1
+	case v.status == Copy && f.variables[v.source].status == Active:
+		return v.source, v.slope
+	}
+	return i, math.NaN()
+}
+
+// Covariance sets dst to the covariance of the sum of the next horizon rows. An empty dst is
+// resized. A variable that has no forecast has NaN in its row and column.
+func (f *Filter) Covariance(dst *mat.SymDense, horizon int) {
+	d := len(f.names)
+	f.fillMatrix(horizon)
+	out := f.sized(dst).RawSymmetric()
+	for i := range d {
+		source, slope := f.basis(i)
+		from, to := f.matrix[source*d:][:d], out.Data[i*out.Stride:][:d]
+		for j := i; j < d; j++ {
+			if f.variables[j].status == Active {
+				to[j] = slope * from[j]
+			} else {
+				other, factor := f.basis(j)
+				to[j] = slope * factor * from[other]
+			}
+		}
+	}
+}
+
+func (f *Filter) sized(dst *mat.SymDense) *mat.SymDense {
+	if dst.IsEmpty() {
+		dst.ReuseAsSym(len(f.names))
+	} else if dst.SymmetricDim() != len(f.names) {
+		panic(mat.ErrShape)
+	}
+	return dst
+}
+
+// fillMatrix leaves the forecast of the active variables in f.matrix.
+func (f *Filter) fillMatrix(horizon int) {
+	checkHorizon(horizon)
+	if f.begun {
+		f.engine.Covariance(f.matrix, horizon)
+	}
+	if horizon == 1 || f.options.Mean == ZeroMean {
+		return
+	}
+	// Where the mean follows earlier rows, a surprise goes on adding to the sum after its own row.
+	d := len(f.names)
+	echoes, sums, carried := make([]echo, d), square.Vector(d), square.New(d)
+	for i := range echoes {
+		echoes[i] = f.variables[i].mean.echo()
+	}
+	reached := 0
+	for middle, count := range engine.Stages(horizon) {
+		for i := range echoes {
+			for range middle - reached {
+				echoes[i].advance()
+			}
+			sums[i] = echoes[i].sum
+		}
+		reached = middle
+		carried.RankOne(carried, float64(count)/float64(horizon), sums)
+	}
+	for i := range d {
+		floats.Mul(f.matrix[i*d:][:d], carried.Row(i)[:d])
+	}
+}
+
+// Mean appends to dst each variable's expected sum over the next horizon rows.
+func (f *Filter) Mean(dst []float64, horizon int) []float64 {
+	checkHorizon(horizon)
+	for i := range f.variables {
+		source, slope := f.basis(i)
+		mean := slope * f.variables[source].mean.total(horizon)
+		if source != i {
+			mean += float64(horizon) * f.variables[i].offset
+		}
+		dst = append(dst, mean)
+	}
+	return dst
+}
+
+// Correlation is like Covariance, with the matrix rescaled to a unit diagonal.
+func (f *Filter) Correlation(dst *mat.SymDense, horizon int) {
+	f.Covariance(dst, horizon)
+	m := dst.RawSymmetric()
+	for i := range m.N {
+		m.Data[i*m.Stride+i] = math.Sqrt(m.Data[i*m.Stride+i])
+	}
+	for i := range m.N {
+		row := m.Data[i*m.Stride:][:m.N]
+		for j := i + 1; j < m.N; j++ {
+			row[j] = min(max(row[j]/(row[i]*m.Data[j*m.Stride+j]), -1), 1)
+		}
+		if row[i] > 0 {
+			row[i] = 1
+		}
+	}
+}
+
+// Precision is like Covariance, and gives the inverse of the matrix of the Active variables. Copies
+// have NaN, since no inverse could include them.
+func (f *Filter) Precision(dst *mat.SymDense, horizon int) error {
+	active := func(i int) bool { return f.variables[i].status == Active }
+	f.fillMatrix(horizon)
+	inverse, err := f.invert(f.matrix, active)
+	if err != nil {
+		return err
+	}
+	f.sized(dst)
+	for i := range f.names {
+		for j := range i + 1 {
+			if active(i) && active(j) {
+				dst.SetSym(i, j, inverse.At(i, j))
+			} else {
+				dst.SetSym(i, j, math.NaN())
+			}
+		}
+	}
+	return nil
+}
+
+// invert returns, until its next call, the inverse of the block of a covariance that keep selects.
+// The rest of the result is the identity.
+func (f *Filter) invert(covariance []float64, keep func(i int) bool) (*square.Matrix, error) {
+	d := len(f.names)
+	if f.inverse == nil {
+		f.inverse = square.New(d)
+	}
+	for i := range d {
+		copy(f.inverse.Row(i), covariance[i*d:][:d])
+	}
+	for i := range d {
+		if !keep(i) {
+			f.inverse.Isolate(i, 1)
+		}
+	}
+	if math.IsNaN(f.inverse.Invert()) {
+		return nil, errSingular
+	}
+	return f.inverse, nil
+}
+
+// Memory returns the effective number of rows behind the correlations of the Adaptive method, and
+// NaN for the others.
+func (f *Filter) Memory() float64 {
+	if e, ok := f.engine.(interface{ Memory() float64 }); ok {
+		return e.Memory()
+	}
+	return math.NaN()
+}

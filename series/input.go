@@ -1,0 +1,102 @@
+package series
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// MaxGap is the most missing rows that a return or a difference may span. After a longer gap
+	// it is missing too.
+	MaxGap = 10
+	// leapRatio is the change in a price that is more likely a change of units than a return.
+	leapRatio = 20
+)
+
+// convert fills f.values with the row's modelled values. A change that spans a gap of n rows is
+// scaled to one row, by the square root of n. Rows that are missing altogether, as holidays are,
+// do not count.
+func (f *Filter) convert(row []float64) {
+	if f.options.Input == Values {
+		copy(f.values, row)
+		return
+	}
+	open := slices.ContainsFunc(row, func(x float64) bool { return !math.IsNaN(x) })
+	for i, x := range row {
+		v := &f.variables[i]
+		f.values[i] = math.NaN()
+		if f.options.Input == Prices && x <= 0 {
+			f.note(NotPositive, i)
+			x = math.NaN()
+		}
+		if math.IsNaN(x) {
+			if open {
+				v.gap++
+			}
+			continue
+		}
+		change := x - v.level
+		if f.options.Input == Prices {
+			if change = math.Log(x / v.level); math.IsInf(change, 0) {
+				change = math.Log(x) - math.Log(v.level)
+			}
+			if math.Abs(change) >= math.Log(leapRatio) {
+				f.note(Leapt, i)
+			}
+		}
+		if v.gap <= MaxGap {
+			f.values[i] = change / math.Sqrt(float64(v.gap+1))
+		}
+		v.level, v.spanned, v.gap = x, v.gap, 0
+	}
+}
+
+// logSpans is the log of the factor by which convert shrank the scored cells.
+func (f *Filter) logSpans() float64 {
+	sum := 0.0
+	for i := range f.variables {
+		if spanned := f.variables[i].spanned; spanned > 0 && !math.IsNaN(f.centred[i]) {
+			sum += math.Log(float64(spanned+1)) / 2
+		}
+	}
+	return sum
+}
+
+// Guess says what a column of numbers in time order looks like: Values, if it is not persistent or
+// has under 20 numbers, Prices if it wanders and is positive, or else Levels.
+//
+// It compares the mean size of a step with the mean distance from the median. Their ratio is about
+// 1.4 for independent values, 0.45 at an autocorrelation of 0.9, and falls further for a random walk.
+func Guess(column []float64) Input {
+	values := slices.DeleteFunc(slices.Clone(column), math.IsNaN)
+	if len(values) < 20 {
+		return Values
+	}
+	steps := make([]float64, len(values)-1)
+	for t := range steps {
+		steps[t] = math.Abs(values[t+1] - values[t])
+	}
+	slices.Sort(values)
+	lowest, median := values[0], values[len(values)/2]
+	for t, x := range values {
+		values[t] = math.Abs(x - median)
+	}
+	// A short random walk has had no time to stray, so the bar is higher.
+	if bar := max(0.45, min(0.8, 5/math.Sqrt(float64(len(values))))); !(trimmedMean(steps) < bar*trimmedMean(values)) {
+		return Values
+	}
+	if lowest > 0 {
+		return Prices
+	}
+	return Levels
+}
+
+// trimmedMean sorts sizes and averages all but the largest 2%, which may be glitches.
+func trimmedMean(sizes []float64) float64 {
+	slices.Sort(sizes)
+	kept, sum := sizes[:len(sizes)-len(sizes)/50], 0.0
+	for _, size := range kept {
+		sum += size
+	}
+	return sum / float64(len(kept))
+}

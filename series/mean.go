@@ -1,0 +1,118 @@
+package series
+
+import (
+	"math"
+
+	"github.com/covary-go/covary/internal/engine"
+)
+
+const (
+	// meanMemory is the most rows that the mean and its dynamics remember.
+	meanMemory = 2000
+	// A mean or a dynamic counts only so far as its chi-squared statistic exceeds these. Returns
+	// have little of either, and with many variables the noise in them is dear.
+	meanEvidence    = 4
+	dynamicEvidence = 15
+)
+
+// centre forecasts one variable's mean: a running average, plus an autoregression on the last two
+// rows for a variable that clearly has one, as sensors do. Its zero value forecasts zero.
+type centre struct {
+	count   float64
+	average float64
+	spread  float64 // the variance about the average
+	noise   float64 // the recent variance about the forecast
+	lag     [2]float64
+	phi     [2]float64
+	// Running sums for the regression of a deviation y on its lags a and b, each row weighted by
+	// its noise: aa, ab, bb, ay, by, yy and the number of rows.
+	sums [7]float64
+	// known is the number of lags that were seen rather than forecast.
+	known int
+}
+
+func (c *centre) level() float64 {
+	if evidence := c.average * c.average * c.count; evidence > meanEvidence*c.spread {
+		return c.average * (1 - meanEvidence*c.spread/evidence)
+	}
+	return 0
+}
+
+func (c *centre) deviation() float64 { return c.phi[0]*c.lag[0] + c.phi[1]*c.lag[1] }
+
+func (c *centre) next() float64 { return c.level() + c.deviation() }
+
+func (c *centre) shift(deviation float64) { c.lag = [2]float64{deviation, c.lag[0]} }
+
+func (c *centre) learn(x float64, stuck bool) {
+	if math.IsNaN(x) {
+		c.shift(c.deviation())
+		c.known = 0
+		return
+	}
+	// A glitch is cut down to size. A lasting shift inflates the noise until it gets through.
+	limit := 6 * math.Sqrt(c.noise)
+	surprise := min(max(x-c.next(), -limit), limit)
+	x = c.next() + surprise
+	y := x - c.level()
+	if c.known == len(c.lag) {
+		a, b, weight := c.lag[0], c.lag[1], 1/(c.noise+surprise*surprise/8)
+		for k, term := range [...]float64{a * a, a * b, b * b, a * y, b * y, y * y, 1 / weight} {
+			c.sums[k] += weight*term - c.sums[k]/meanMemory
+		}
+		c.fit()
+	}
+	c.shift(y)
+	c.known = min(c.known+1, len(c.lag))
+	if !stuck {
+		c.noise += 0.03 * (surprise*surprise - c.noise)
+	}
+	c.count = min(c.count+1, meanMemory)
+	c.spread += (y*y - c.spread) / c.count
+	c.average += (x - c.average) / c.count
+}
+
+func (c *centre) fit() {
+	aa, ab, bb, ay, by, yy, rows := c.sums[0], c.sums[1], c.sums[2], c.sums[3], c.sums[4], c.sums[5], c.sums[6]
+	c.phi = [2]float64{}
+	determinant := aa*bb - ab*ab
+	if rows < 10 || !(determinant > 1e-12*aa*bb) {
+		return
+	}
+	first, second := (ay*bb-by*ab)/determinant, (by*aa-ay*ab)/determinant
+	explained := first*ay + second*by
+	if trust := 1 - dynamicEvidence*max(0, yy-explained)/(rows*explained); trust > 0 {
+		// Outside this triangle the autoregression would explode.
+		second = min(max(trust*second, -1), 1)
+		c.phi = [2]float64{min(max(trust*first, second-1), 1-second), second}
+	}
+}
+
+// total returns the expected sum of the next horizon values.
+func (c centre) total(horizon int) float64 {
+	sum := float64(horizon) * c.level()
+	for range horizon {
+		c.shift(c.deviation())
+		sum += c.lag[0]
+	}
+	return sum
+}
+
+// An echo follows a unit surprise through an autoregression: sum is what it has added so far.
+type echo struct {
+	centre
+	sum float64
+}
+
+func (c *centre) echo() echo { return echo{centre{phi: c.phi, lag: [2]float64{1, 0}}, 1} }
+
+func (e *echo) advance() {
+	e.shift(e.deviation())
+	e.sum += e.lag[0]
+}
+
+func (c *centre) state(codec *engine.Codec) {
+	codec.Float(&c.count, &c.average, &c.spread, &c.noise)
+	codec.Floats(c.lag[:], c.phi[:], c.sums[:])
+	codec.Int(&c.known)
+}
