@@ -39,12 +39,13 @@ func (f *Filter) basis(i int) (source int, slope float64) {
 	return i, math.NaN()
 }
 
-// Covariance sets dst to the covariance of the sum of the next horizon rows. An empty dst is
-// resized. A variable that has no forecast has NaN in its row and column.
+// Covariance sets dst to the covariance of the sum of the next horizon rows. It resizes
+// dst if need be. A variable that has no forecast has NaN in its row and column.
 func (f *Filter) Covariance(dst *mat.SymDense, horizon int) {
 	d := len(f.names)
 	f.fillMatrix(horizon)
-	out := f.sized(dst).RawSymmetric()
+	resize(dst, d)
+	out := dst.RawSymmetric()
 	for i := range d {
 		source, slope := f.basis(i)
 		from, to := f.matrix[source*d:][:d], out.Data[i*out.Stride:][:d]
@@ -57,15 +58,6 @@ func (f *Filter) Covariance(dst *mat.SymDense, horizon int) {
 			}
 		}
 	}
-}
-
-func (f *Filter) sized(dst *mat.SymDense) *mat.SymDense {
-	if dst.IsEmpty() {
-		dst.ReuseAsSym(len(f.names))
-	} else if dst.SymmetricDim() != len(f.names) {
-		panic(mat.ErrShape)
-	}
-	return dst
 }
 
 // fillMatrix leaves the forecast of the active variables in f.matrix.
@@ -134,16 +126,15 @@ func (f *Filter) Correlation(dst *mat.SymDense, horizon int) {
 // Precision is like Covariance, and gives the inverse of the matrix of the Active variables. Copies
 // have NaN, since no inverse could include them.
 func (f *Filter) Precision(dst *mat.SymDense, horizon int) error {
-	active := func(i int) bool { return f.variables[i].status == Active }
 	f.fillMatrix(horizon)
-	inverse, err := f.invert(f.matrix, active)
+	inverse, err := f.invert(f.matrix, f.active)
 	if err != nil {
 		return err
 	}
-	f.sized(dst)
+	resize(dst, len(f.names))
 	for i := range f.names {
 		for j := range i + 1 {
-			if active(i) && active(j) {
+			if f.active(i) && f.active(j) {
 				dst.SetSym(i, j, inverse.At(i, j))
 			} else {
 				dst.SetSym(i, j, math.NaN())

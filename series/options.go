@@ -1,6 +1,7 @@
 package series
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -37,8 +38,15 @@ func (o Options) newEngine(d int) (engine.Engine, error) {
 	case Walk:
 		return newWalk(d, o)
 	case Adaptive:
-		return adaptive.New(d, nil), nil
+		graph, err := graphOf(d, o.Graph)
+		if err != nil {
+			return nil, err
+		}
+		return adaptive.New(d, graph), nil
 	case EWMA:
+		if o.Graph != nil {
+			return nil, errors.New("the moving average takes no graph")
+		}
 		if o.HalfLife == 0 {
 			o.HalfLife = max(30, 2*float64(d))
 		}

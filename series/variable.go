@@ -100,6 +100,8 @@ type variable struct {
 	slope, offset float64
 }
 
+func (f *Filter) active(i int) bool { return f.variables[i].status == Active }
+
 func (f *Filter) setStatus(i int, status Status) {
 	v := &f.variables[i]
 	if v.status == status {

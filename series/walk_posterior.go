@@ -55,7 +55,7 @@ func (f *Filter) summarize(q Quantity, summaries ...summary) error {
 	}
 	particles.Posterior(walk.Quantity(q), func(i, j int, draws walk.Draws) {
 		for _, s := range summaries {
-			if f.started(i) && f.started(j) {
+			if f.active(i) && f.active(j) {
 				s.dst.SetSym(i, j, s.statistic(draws))
 			} else {
 				s.dst.SetSym(i, j, math.NaN())

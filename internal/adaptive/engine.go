@@ -13,16 +13,8 @@ import (
 
 	"github.com/covary-go/covary/internal/engine"
 	"github.com/covary-go/covary/internal/square"
+	"github.com/covary-go/covary/spd"
 )
-
-// A Graph confines the precision matrix to a pattern of zeros.
-type Graph interface {
-	// Has reports whether variables a and b may depend on each other directly.
-	Has(a, b int) bool
-	// Select changes m off the edges and the diagonal so that its inverse is zero there. The
-	// result depends on m alone.
-	Select(m *square.Matrix) error
-}
 
 // The stretch along the leading direction is the exponential of a weighted sum of terms: that
 // direction's own score at two speeds, and the mean signed value, since falls raise correlations.
@@ -61,9 +53,9 @@ type Engine struct {
 
 // New returns an engine for d variables. The graph may be nil. With one there is no stretch and no
 // jump, since either would fill in its zeros.
-func New(d int, graph Graph) *Engine {
+func New(d int, graph *spd.Graph) *Engine {
 	e := &Engine{
-		rates: newRates(), scales: newScales(d), shape: newShape(d, graph), law: newLaw(d),
+		rates: newRates(), scales: newScales(d), shape: newShape(d, newConfinement(graph)), law: newLaw(d),
 		started: make([]bool, d), precision: square.New(d), forecast: square.New(d),
 	}
 	for _, v := range []*[]float64{&e.proneness, &e.y, &e.z, &e.pull, &e.slope, &e.sizes} {

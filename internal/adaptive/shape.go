@@ -46,11 +46,11 @@ type shape struct {
 	matrix, inverse *square.Matrix
 	logDet          float64
 
-	graph   Graph
+	graph   *confinement
 	scratch []float64
 }
 
-func newShape(d int, graph Graph) *shape {
+func newShape(d int, graph *confinement) *shape {
 	size := d * square.Stride(d)
 	s := &shape{
 		stack: make([]float64, targets*size), leading: square.Vector(d), scratch: square.Vector(d), graph: graph,
@@ -138,7 +138,7 @@ func (s *shape) reweigh(r *rates) {
 func (s *shape) mix(dst *square.Matrix, weights *[targets]float64) error {
 	lane.CombineRows(lane.Best, dst.Data, weights[:], s.stack, len(dst.Data))
 	if s.graph != nil {
-		return s.graph.Select(dst)
+		return s.graph.apply(dst)
 	}
 	return nil
 }

@@ -1,0 +1,36 @@
+package adaptive
+
+import (
+	"errors"
+
+	"github.com/covary-go/covary/internal/square"
+	"github.com/covary-go/covary/spd"
+)
+
+// A confinement keeps the inverse of a matrix zero off the edges of a graph.
+type confinement struct {
+	*spd.Graph
+	selector *spd.Selector
+	packed   []float64
+}
+
+func newConfinement(graph *spd.Graph) *confinement {
+	if graph == nil {
+		return nil
+	}
+	return &confinement{graph, graph.NewSelector(1e-9, 200), make([]float64, graph.Dim()*graph.Dim())}
+}
+
+// apply replaces m by its covariance selection. One that has not quite converged is still a sound forecast.
+func (c *confinement) apply(m *square.Matrix) error {
+	for i := range m.N {
+		copy(c.packed[i*m.N:][:m.N], m.Row(i))
+	}
+	if err := c.selector.Select(c.packed); err != nil && !errors.Is(err, spd.ErrNoConvergence) {
+		return err
+	}
+	for i := range m.N {
+		copy(m.Row(i), c.packed[i*m.N:][:m.N])
+	}
+	return nil
+}
