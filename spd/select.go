@@ -25,7 +25,7 @@ func (g *Graph) Select(c mat.Matrix) (covariance, precision *mat.SymDense, err e
 		return nil, nil, err
 	}
 	// If the sweeps run out, the comparison below decides whether they got near enough.
-	err = g.NewSelector(1e-14, 20_000).Select(covariance.RawSymmetric().Data)
+	err = g.NewSelector(1e-14, 20_000).Select(covariance.RawSymmetric().Data, point.d)
 	if err != nil && !errors.Is(err, ErrNoConvergence) {
 		return nil, nil, err
 	}
@@ -144,29 +144,29 @@ func (g *Graph) eliminationOrder() (order []int, chordal bool) {
 	return order, chordal
 }
 
-// Select replaces c, a positive definite matrix stored by rows with both its triangles, by its
-// selection. If the sweeps run out it returns [ErrNoConvergence], and c is still positive definite
-// and unchanged on the graph.
-func (s *Selector) Select(c []float64) error {
+// Select replaces c, a positive definite matrix with both its triangles in rows that start stride
+// apart, by its selection. If the sweeps run out it returns [ErrNoConvergence], and c is still
+// positive definite and unchanged on the graph.
+func (s *Selector) Select(c []float64, stride int) error {
 	d := len(s.implied)
-	if len(c) != d*d {
-		return fmt.Errorf("%w: %d numbers for a graph of %d variables", ErrSize, len(c), d)
+	if stride < d || len(c) < (d-1)*stride+d {
+		return fmt.Errorf("%w: %d numbers in rows of %d for a graph of %d variables", ErrSize, len(c), stride, d)
 	}
 	for i := range s.scale {
-		s.scale[i] = 1 / math.Sqrt(c[i*d+i])
+		s.scale[i] = 1 / math.Sqrt(c[i*stride+i])
 	}
 	for range s.sweeps {
 		change := 0.0
 		for _, r := range s.regressions {
-			if !s.regress(c, r) {
+			if !s.regress(c, stride, r) {
 				return ErrRange
 			}
-			row, rowChange := c[r.variable*d:][:d], 0.0
+			row, rowChange := c[r.variable*stride:][:d], 0.0
 			for _, j := range r.others {
 				if moved := math.Abs(s.implied[j]-row[j]) * s.scale[j]; moved > rowChange {
 					rowChange = moved
 				}
-				row[j], c[j*d+r.variable] = s.implied[j], s.implied[j]
+				row[j], c[j*stride+r.variable] = s.implied[j], s.implied[j]
 			}
 			change = max(change, rowChange*s.scale[r.variable])
 		}
@@ -180,13 +180,13 @@ func (s *Selector) Select(c []float64) error {
 var errSelection = fmt.Errorf("covariance selection %w", ErrNoConvergence)
 
 // regress sets implied to the covariances of every variable with the regression's prediction.
-func (s *Selector) regress(c []float64, r regression) bool {
+func (s *Selector) regress(c []float64, stride int, r regression) bool {
 	d, pair := len(s.implied), s.blocks[len(r.neighbours)]
 	block, factor, slopes := pair[0], pair[1], s.slopes[:len(r.neighbours)]
 	for a, i := range r.neighbours {
-		slopes[a] = c[i*d+r.variable]
+		slopes[a] = c[i*stride+r.variable]
 		for b, j := range r.neighbours {
-			block.data[a*block.stride+b] = c[i*d+j]
+			block.data[a*block.stride+b] = c[i*stride+j]
 		}
 	}
 	if factor.cholesky(block) == 0 {
@@ -196,7 +196,7 @@ func (s *Selector) regress(c []float64, r regression) bool {
 	factor.solve(slopes)
 	clear(s.implied)
 	for a, i := range r.neighbours {
-		floats.AddScaled(s.implied, slopes[a], c[i*d:][:d])
+		floats.AddScaled(s.implied, slopes[a], c[i*stride:][:d])
 	}
 	return true
 }

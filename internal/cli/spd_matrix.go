@@ -79,17 +79,13 @@ func (job *matrixJob) read() (err error) {
 		if len(job.matrices) > 0 && len(names) != len(job.names) {
 			return fmt.Errorf("%s has %d variables, and %s has %d", job.paths[0], len(job.names), path, len(names))
 		}
-		switch {
-		case job.names == nil || namedBy == "" && !areCounters(names):
-			if job.names = names; !areCounters(names) {
-				namedBy = path
-			}
-		case !areCounters(names):
-			order, missing := placesOf(job.names, names)
-			if order == nil {
-				return fmt.Errorf("%s has no variable named %q, which %s has", path, missing, namedBy)
-			}
+		switch order, missing := placesOf(job.names, names); {
+		case order != nil:
 			m = permuted(m, order, order)
+		case areCounters(job.names):
+			job.names, namedBy = names, path
+		case !areCounters(names):
+			return fmt.Errorf("%s has no variable named %q, which %s has", path, missing, namedBy)
 		}
 		job.matrices = append(job.matrices, m)
 	}
