@@ -8,7 +8,7 @@ import (
 
 // longestShift bounds the shift of an innovation, in standard deviations. The likelihood is far
 // from linear over a longer one, and the weights would suffer.
-const longestShift = 1.5
+const longestShift = 1.2
 
 // guide shifts the worker's innovations towards a row, and sets their log ratios. A row with
 // holes leaves them as the prior drew them.
