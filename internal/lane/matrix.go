@@ -193,14 +193,16 @@ func (b *Builder) ExpSymmetric(x Matrix, squarings int) Matrix {
 		})
 	}
 	r, none := math.Sqrt(177), Diagonal(make([]Value, len(x)))
-	// x4 is theirs divided by c, and the weights that follow make up for it.
-	c := (1 + r) / 132
+	// addProduct returns start + x y for symmetric x and y that commute.
+	addProduct := func(start, x, y Matrix) Matrix {
+		return NewSymmetric(len(x), func(i, j int) Value { return b.AddDot(start[i][j], x[i], y[j]) })
+	}
+	// The polynomial is low + left right. Their fourth power is folded into left.
 	x2 := b.Gram(x, x)
-	x4 := b.Gram(x2, combine(x, 0, []float64{0.25}, x2))
-	left := combine(x2, 0, []float64{1.5 * c}, x4)
-	right := combine(none, (29*r-271)/315, []float64{11 * (r - 1) / 1260, 11 * (r - 9) / 5040, c * (89 - r) / 3360}, x, x2, x4)
+	left := b.Gram(x2, combine(none, 1, []float64{(1 + r) / 88, (1 + r) / 352}, x, x2))
+	right := combine(none, (29*r-271)/315, []float64{11 * (r - 1) / 1260, 11*(r-9)/5040 - (89-r)/5040, (89 - r) / 5040}, x, x2, left)
 	low := combine(x, 1, []float64{(857 - 58*r) / 630}, x2)
-	result := NewSymmetric(len(x), func(i, j int) Value { return b.AddDot(low[i][j], left[i], right[j]) })
+	result := addProduct(low, left, right)
 	for range squarings {
 		result = b.Gram(result, result)
 	}

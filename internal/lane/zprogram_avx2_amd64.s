@@ -20,16 +20,20 @@ loop1:
 	VMOVUPS c0000000000000000<>+0(SB), Y5
 	VMOVUPS c0000000000000000<>+0(SB), Y6
 	VMOVUPS c0000000000000000<>+0(SB), Y7
-	MOVQ    $+0, SI
-	JMP     test4
+	MOVQ    steps+16(FP), SI
+	TESTQ   SI, SI
+	JE      done4
 
 loop3:
-	MOVLQSX      (DX), DI
-	MOVLQSX      4(DX), R8
-	MOVLQSX      8(DX), R9
-	MOVLQSX      12(DX), R10
-	MOVLQSX      16(DX), R11
-	MOVLQSX      20(DX), R12
+	MOVQ         (DX), R8
+	MOVLQSX      R8, DI
+	SARQ         $0x20, R8
+	MOVQ         8(DX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
+	MOVQ         16(DX), R12
+	MOVLQSX      R12, R11
+	SARQ         $0x20, R12
 	LEAQ         24(DX), DX
 	CMPQ         DI, $+0
 	JGE          else5
@@ -62,8 +66,9 @@ done6:
 	JE    done8
 
 loop7:
-	MOVLQSX     (DX), DI
-	MOVLQSX     4(DX), R13
+	MOVQ        (DX), R13
+	MOVLQSX     R13, DI
+	SARQ        $0x20, R13
 	LEAQ        8(DX), DX
 	VMOVUPS     (BX)(DI*8), Y8
 	VFMADD231PD (BX)(R13*8), Y8, Y0
@@ -85,12 +90,14 @@ loop7:
 	JNE         loop7
 
 done8:
+	NOP
 	TESTQ R9, R9
 	JE    done10
 
 loop9:
-	MOVLQSX      (DX), DI
-	MOVLQSX      4(DX), R8
+	MOVQ         (DX), R8
+	MOVLQSX      R8, DI
+	SARQ         $0x20, R8
 	LEAQ         8(DX), DX
 	VMOVUPS      (BX)(DI*8), Y8
 	VFNMADD231PD (BX)(R8*8), Y8, Y0
@@ -112,6 +119,7 @@ loop9:
 	JNE          loop9
 
 done10:
+	NOP
 	CMPQ    R10, $+1
 	JGE     else11
 	VMOVUPS Y0, (BX)(R12*8)
@@ -664,11 +672,11 @@ done14:
 
 done12:
 	NOP
-	ADDQ $+1, SI
+	DECQ SI
+	JNE  loop3
 
-test4:
-	CMPQ SI, steps+16(FP)
-	JL   loop3
+done4:
+	NOP
 	ADDQ $+32, AX
 
 test2:

@@ -17,7 +17,8 @@ func runProgramGo(rows []float64, code []int32, steps int) {
 		v10 := float64(0)
 		v11 := float64(0)
 		v12 := float64(0)
-		for i13 := 0; i13 < steps; i13 += 1 {
+		i13 := steps
+		for range i13 {
 			i14 := int(code[p3])
 			i15 := int(code[p3+1])
 			i16 := int(code[p3+2])

@@ -34,9 +34,10 @@ func runProgram(k *Kernel) {
 		for i := range sums {
 			sums[i] = k.Zero()
 		}
-		k.For(k.Int("steps"), 1, func(Int) {
-			start, plus, minus, ending := code.Int(), code.At(1).Int(), code.At(2).Int(), code.At(3).Int()
-			factor, dst := code.At(4).Int(), code.At(5).Int()
+		k.CountDown(k.Int("steps").Copy(), func() {
+			start, plus := code.IntPair()
+			minus, ending := code.At(2).IntPair()
+			factor, dst := code.At(4).IntPair()
 			code.Advance(k.N(6))
 			k.IfBelow(start, 0, func() {
 				v := scalars.At(-1).Index(start.Times(k.N(-1))).Broadcast()
@@ -46,7 +47,8 @@ func runProgram(k *Kernel) {
 			})
 			terms := func(count Int, accumulate func(sum, a, b Vector)) {
 				k.CountDown(count, func() {
-					a, b := rows.Index(code.Int()), rows.Index(code.At(1).Int())
+					left, right := code.IntPair()
+					a, b := rows.Index(left), rows.Index(right)
 					code.Advance(k.N(2))
 					each(func(i int, sum Vector) { accumulate(sum, a.Vector(i).Get(), b.Vector(i).Get()) })
 				})
@@ -150,4 +152,18 @@ func (k *Kernel) CountDown(count Int, body func()) {
 	k.asm.DECQ(count.op)
 	k.asm.JNE(operand.LabelRef(top))
 	k.asm.Label(done)
+	k.asm.NOP()
+}
+
+// IntPair reads two int32 values with one load, since loads are what limits a program.
+func (p Pointer) IntPair() (first, second Int) {
+	k := p.k
+	if k.isTwin() {
+		return p.Int(), p.At(1).Int()
+	}
+	low, both := k.asm.GP64(), k.asm.GP64()
+	k.asm.MOVQ(p.mem, both)
+	k.asm.MOVLQSX(both.As32(), low)
+	k.asm.SARQ(operand.U8(32), both)
+	return Int{k: k, op: low}, Int{k: k, op: both}
 }
