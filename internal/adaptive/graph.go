@@ -11,26 +11,19 @@ import (
 type confinement struct {
 	*spd.Graph
 	selector *spd.Selector
-	packed   []float64
 }
 
 func newConfinement(graph *spd.Graph) *confinement {
 	if graph == nil {
 		return nil
 	}
-	return &confinement{graph, graph.NewSelector(1e-9, 200), make([]float64, graph.Dim()*graph.Dim())}
+	return &confinement{graph, graph.NewSelector(1e-9, 200)}
 }
 
 // apply replaces m by its covariance selection. One that has not quite converged is still a sound forecast.
 func (c *confinement) apply(m *square.Matrix) error {
-	for i := range m.N {
-		copy(c.packed[i*m.N:][:m.N], m.Row(i))
-	}
-	if err := c.selector.Select(c.packed); err != nil && !errors.Is(err, spd.ErrNoConvergence) {
+	if err := c.selector.Select(m.Data, m.Stride); err != nil && !errors.Is(err, spd.ErrNoConvergence) {
 		return err
-	}
-	for i := range m.N {
-		copy(m.Row(i), c.packed[i*m.N:][:m.N])
 	}
 	return nil
 }
