@@ -54,18 +54,20 @@ func (r *Reader) showsData(known classifier, text string) bool {
 // sampleText returns the first rows of text that are not blank.
 func sampleText(known classifier, d dialect, text string, full func(rows, cells int) bool) []sampled {
 	var rows []sampled
-	cells, line := 0, 1
-	for size := 16 << 10; text != "" && !full(len(rows), cells); size *= 2 {
+	counted, cells, line := 0, 0, 1
+	for size := 16 << 10; text != "" && !full(counted, cells); size *= 2 {
 		end := len(text)
 		if size < end {
 			end = d.rowsEnd(text[:size])
 		}
 		d.each(text[:end], line, new(scratch), func(row record) {
-			if full(len(rows), cells) || cells > 8*MaxColumns {
+			if full(counted, cells) || cells > 8*MaxColumns {
 				return
 			}
 			if s := known.sample(row); s.filled > 0 {
-				rows, cells = append(rows, s), cells+len(s.cells)
+				if rows = append(rows, s); counted > 0 || !s.isComment() || len(rows) > sampleRows || len(s.cells) > 100 {
+					counted, cells = counted+1, cells+len(s.cells)
+				}
 			}
 		})
 		text, line = text[end:], line+strings.Count(text[:end], "\n")
@@ -92,19 +94,28 @@ func (r *Reader) findDialect(known classifier, text string) dialect {
 		rows := sampleText(known, d, text, func(rows, cells int) bool { return rows >= 300 || (rows >= 8 && cells >= 5000) })
 		width, weight := commonWidth(rows)
 		// Weights are compared for each row, since the samples differ in length.
-		if score := 1000 * weight / max(1, len(rows)); width > 1 && score > bestScore+bestScore/3 {
+		if score := 1000 * weight / max(1, len(rows)-leadingComments(rows)); width > 1 && score > bestScore+bestScore/3 {
 			best, bestScore = d, score
 		}
 	}
 	return best
 }
 
+// leadingComments counts the comments at the top. If nothing follows them, they are rows whose ids start with #.
+func leadingComments(rows []sampled) int {
+	count := slices.IndexFunc(rows, func(row sampled) bool { return !row.isComment() })
+	if count < 0 {
+		return 0
+	}
+	return count
+}
+
 // commonWidth returns the number of cells in the rows that hold most of the numbers and times, and
 // a measure of how much those rows hold.
 func commonWidth(rows []sampled) (width, weight int) {
 	weights := map[int]int{}
-	for _, row := range rows {
-		if row.isComment() && row.values == 0 || row.err != nil {
+	for _, row := range rows[leadingComments(rows):] {
+		if row.err != nil {
 			continue
 		}
 		n := len(row.cells)

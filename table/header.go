@@ -123,7 +123,8 @@ func fit(row sampled, columns []Heading) (values, words int) {
 // dataStart returns the index of the first row of data.
 func dataStart(rows []sampled, width int) int {
 	var likely []sampled
-	for _, row := range rows {
+	comments := leadingComments(rows)
+	for _, row := range rows[comments:] {
 		if len(row.cells) == width && row.values > 0 {
 			likely = append(likely, row)
 		}
@@ -137,7 +138,7 @@ func dataStart(rows []sampled, width int) int {
 	slices.Sort(counts)
 	start := slices.IndexFunc(rows, func(row sampled) bool {
 		values, words := fit(row, columns)
-		return len(counts) > 0 && len(row.cells) == width && words == 0 && 2*values > counts[len(counts)/2] &&
+		return len(counts) > 0 && row.line >= rows[comments].line && len(row.cells) == width && words == 0 && 2*values > counts[len(counts)/2] &&
 			!strings.HasSuffix(row.cells[0], ":")
 	})
 	if start < 0 {
@@ -205,7 +206,7 @@ func headerRows(above []sampled, filled, width int) []sampled {
 		}
 		spans := len(bare.cells) >= filled && bare.filled <= width
 		parted := i+1 < len(above) && (above[i+1].line > row.line+1 || row.isComment() != above[i+1].isComment())
-		if named && (!spans || parted) {
+		if named && (!spans || parted || (row.prose && !above[i+1].prose)) {
 			break
 		}
 		if spans {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode"
@@ -43,32 +44,46 @@ var (
 	errAmbiguousComma = errors.New("has a comma that may mark decimals or thousands: give --decimal comma or --decimal point")
 )
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+// mostDecimals is the highest power of five that a uint64 holds.
+const mostDecimals = 27
 
-// parseShort reads the usual cell, a sign and up to 15 digits. Those digits and their power of ten
-// are both exact in a float64, so one division rounds correctly.
+var powersOfFive = func() (powers [mostDecimals + 1]uint64) {
+	powers[0] = 1
+	for i := range mostDecimals {
+		powers[i+1] = 5 * powers[i]
+	}
+	return powers
+}()
+
+// parseShort reads the usual cell: a sign, and up to 19 significant digits around a decimal mark. It
+// rounds as strconv does, in one pass.
 func parseShort(s string, mark byte) (float64, bool) {
 	negative := len(s) > 0 && s[0] == '-'
 	if negative {
 		s = s[1:]
 	}
-	if len(s) == 0 || len(s) > 16 {
+	if len(s) == 0 || len(s) > mostDecimals {
 		return 0, false
 	}
-	var digits int64
-	at := -1
+	var digits uint64
+	decimals := -1
 	for i := range len(s) {
-		if d := s[i] - '0'; d <= 9 {
-			digits = digits*10 + int64(d)
-		} else if s[i] == mark && at < 0 && len(s) > 1 {
-			at = i
+		if d := s[i] - '0'; d <= 9 && digits < 1e18 {
+			digits = digits*10 + uint64(d)
+		} else if s[i] == mark && decimals < 0 && len(s) > 1 {
+			decimals = len(s) - 1 - i
 		} else {
 			return 0, false
 		}
 	}
-	x := float64(digits) // with 16 digits there is no division, and this is the one rounding
-	if at >= 0 {
-		x /= powersOfTen[len(s)-1-at]
+	x := float64(digits)
+	if decimals > 0 && digits > 0 {
+		// digits/10^n is digits/5^n times 2^-n. The quotient has 63 bits or more, and its last records
+		// any remainder, so converting it is the only rounding.
+		five := powersOfFive[decimals]
+		up, down := bits.LeadingZeros64(digits), bits.LeadingZeros64(five)
+		quotient, remainder := bits.Div64(digits<<up>>1, digits<<up<<63, five<<down)
+		x = float64(int64(quotient>>1|quotient&1|min(remainder, 1))) * math.Float64frombits(uint64(1023+down-up-decimals-62)<<52)
 	}
 	if negative {
 		x = -x

@@ -52,6 +52,8 @@ type sampled struct {
 	classes []cellClass
 	// values counts the numbers and times, and filled the cells up to the last that is not blank.
 	values, filled int
+	// prose says that the row reads as a sentence that happens to hold separators.
+	prose bool
 }
 
 // A classifier remembers the class of each shape of cell, since a column has few: 12:30 is as 17:45.
@@ -84,6 +86,7 @@ func (known classifier) sample(row record) sampled {
 	s := sampled{record: row, classes: make([]cellClass, len(row.cells))}
 	s.cells = slices.Clone(row.cells)
 	for i, cell := range s.cells {
+		s.prose = s.prose || (i > 0 && strings.HasPrefix(cell, " ") && strings.Contains(row.cells[0], " "))
 		s.cells[i] = trim(cell)
 		if s.classes[i] = known.classOf(s.cells[i]); s.classes[i].isValue() {
 			s.values++

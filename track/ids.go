@@ -61,20 +61,41 @@ func (p *plan) groupingColumn() int {
 			candidates = append(candidates, column)
 		}
 	}
-	unrepeated := -1
+	// A column that repeats groups rows. But a file in order of time may show each id only once at
+	// first, so a better name gives way only to a column that does not repeat at one time.
+	fallback := -1
+	times := p.sampleTimes()
 	for _, column := range candidates {
 		cells := p.reader.Sample(column)
-		distinct := len(slices.Compact(slices.Sorted(slices.Values(cells))))
+		ids, fixes := map[string]bool{}, map[[2]string]bool{}
+		for row, cell := range cells {
+			ids[canonicalID(cell)], fixes[[2]string{cell, times[row]}] = true, true
+		}
 		isID := strings.HasSuffix(table.Key(p.layout.Columns[column].Name), "id")
+		repeats := len(ids) < len(cells) && (isID || len(ids) <= (len(cells)+1)/2)
 		switch {
-		case !hasValues(column) || p.namesOf(column) == p.used.Time:
-		case isID && distinct < len(cells), !isID && distinct <= (len(cells)+1)/2 && !p.isHeading(column):
+		case !hasValues(column) || p.namesOf(column) == p.used.Time || (!isID && p.isHeading(column)):
+		case repeats && (fallback < 0 || (isID && 10*len(fixes) > 9*len(cells))):
 			return column
-		case unrepeated < 0 && (isID || len(cells) < 20) && !p.numbersRows(column):
-			unrepeated = column // a file in order of time may show each id only once at first
+		case fallback < 0 && (isID || len(cells) < fewRows) && !p.numbersRows(column, times):
+			fallback = column
 		}
 	}
-	return unrepeated
+	return fallback
+}
+
+// fewRows is too few to tell ids from row numbers.
+const fewRows = 8
+
+// sampleTimes returns the spelling of each sampled row's time.
+func (p *plan) sampleTimes() []string {
+	times := p.reader.Sample(p.timeColumns[0])
+	for _, column := range p.timeColumns[1:] {
+		for row, cell := range p.reader.Sample(column) {
+			times[row] += " " + cell
+		}
+	}
+	return times
 }
 
 // isHeading reports whether a column called track holds directions.
@@ -84,13 +105,12 @@ func (p *plan) isHeading(column int) bool {
 
 // numbersRows reports whether a column only rises, in rows that all have times of their own. A live
 // feed shows too little to tell.
-func (p *plan) numbersRows(column int) bool {
+func (p *plan) numbersRows(column int, times []string) bool {
 	numbers := p.reader.SampleNumbers(column)
-	if len(numbers) < 3 || p.options.Table.Live || !(slices.IsSorted(numbers) || slices.IsSortedFunc(numbers, func(a, b float64) int { return cmp.Compare(b, a) })) {
+	if len(numbers) < fewRows || p.options.Table.Live || !(slices.IsSorted(numbers) || slices.IsSortedFunc(numbers, func(a, b float64) int { return cmp.Compare(b, a) })) {
 		return false
 	}
-	times := p.reader.Sample(p.timeColumns[len(p.timeColumns)-1])
-	return 10*len(slices.Compact(times)) > 9*len(numbers)
+	return 10*len(slices.Compact(slices.Clone(times))) > 9*len(numbers)
 }
 
 // canonicalID spells a whole number that passed through a float as an integer: 1.0 and 1.0000000e+00 are 1.

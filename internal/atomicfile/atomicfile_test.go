@@ -1,0 +1,50 @@
+package atomicfile
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestFailureKeepsTheOldFile(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "model.json")
+	if err := WriteBytes(path, []byte("old")); err != nil {
+		t.Fatal(err)
+	}
+	failure := errors.New("failure")
+	err := Write(path, func(w io.Writer) error {
+		_, err := w.Write(make([]byte, 1<<20))
+		return errors.Join(err, failure)
+	})
+	content, _ := os.ReadFile(path)
+	entries, _ := os.ReadDir(folder)
+	if !errors.Is(err, failure) || string(content) != "old" || len(entries) != 1 {
+		t.Errorf("error %v, %d bytes, %d files", err, len(content), len(entries))
+	}
+}
+
+func TestLinksAndPermissionsAreKept(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no such permissions")
+	}
+	target, link := filepath.Join(t.TempDir(), "target"), filepath.Join(t.TempDir(), "link")
+	if err := errors.Join(os.WriteFile(target, nil, 0o600), os.Symlink(target, link), WriteBytes(link, []byte("new"))); err != nil {
+		t.Fatal(err)
+	}
+	content, _ := os.ReadFile(target)
+	if info, err := os.Stat(target); err != nil || info.Mode().Perm() != 0o600 || string(content) != "new" {
+		t.Errorf("%v (%v) holds %q", info, err, content)
+	}
+}
+
+func TestErrorNamesTheTarget(t *testing.T) {
+	err := WriteBytes(filepath.Join(t.TempDir(), "absent", "out.csv"), nil)
+	if !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), "out.csv") {
+		t.Errorf("got %v", err)
+	}
+}

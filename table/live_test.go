@@ -1,0 +1,52 @@
+package table_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"testing"
+	"testing/synctest"
+
+	"github.com/covary-go/covary/table"
+)
+
+func TestLiveRowsComeAsTheyArrive(t *testing.T) {
+	for name, feed := range map[string][]string{
+		"CSV":  {"Sensor 4\nt,x\n1,10\n", "2,\"oops\n", "3,3", "0\n"},
+		"JSON": {`{"t":1,"x":10}` + "\n", "{oops\n", `{"t":3,"x":3`, "0}\n"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			in, out := io.Pipe()
+			var got []float64
+			var failure error
+			go func() {
+				r, err := table.NewReader(ctx, "in", in, table.Options{Live: true, BadRow: func(*table.RowError) error {
+					got = append(got, -1)
+					return nil
+				}})
+				if failure = err; err != nil {
+					return
+				}
+				for batch, err := range r.Batches(table.NumberField(1)) {
+					if failure = err; err == nil {
+						got = append(got, batch.Numbers[0]...)
+					}
+				}
+			}()
+			for i, want := range [][]float64{{10}, {10, -1}, {10, -1}, {10, -1, 30}} {
+				_, err := io.WriteString(out, feed[i])
+				must(t, err)
+				if synctest.Wait(); !slices.Equal(got, want) {
+					t.Errorf("%s, after %q: got %v, want %v", name, feed[i], got, want)
+				}
+			}
+			cancel()
+			if synctest.Wait(); !errors.Is(failure, context.Canceled) {
+				t.Errorf("%s: a cancelled feed ended with %v", name, failure)
+			}
+			must(t, out.Close())
+		})
+	}
+}
