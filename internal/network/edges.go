@@ -18,7 +18,7 @@ func (t *Tracker) Edges(probability, partial []float64) {
 	for k := range t.averages {
 		t.consult(k, factors, partial)
 	}
-	pair, pairs, variables := 0, 0.0, 0.0
+	pair, pairs, sparsity := 0, 0.0, 10.0
 	for i, active := range t.active {
 		for j := range i {
 			if active && t.active[j] {
@@ -30,11 +30,11 @@ func (t *Tracker) Edges(probability, partial []float64) {
 			pair++
 		}
 		if active {
-			variables++
+			sparsity++
 		}
 	}
-	// The share of pairs that are edges has a Beta(1, d) prior, and is fitted by a few steps of EM.
-	odds := 1 / variables
+	// The share of pairs that are edges has a Beta(1, d + 10) prior, and is fitted by a few steps of EM.
+	odds := 1 / sparsity
 	for range 4 {
 		edges := 0.0
 		for _, factor := range factors {
@@ -42,7 +42,7 @@ func (t *Tracker) Edges(probability, partial []float64) {
 				edges += odds * factor / (1 + odds*factor)
 			}
 		}
-		odds = (edges + 1) / (pairs - edges + variables)
+		odds = (edges + 1) / (pairs - edges + sparsity)
 	}
 	for pair, factor := range factors {
 		probability[pair] = odds * factor / (1 + odds*factor)

@@ -26,7 +26,7 @@ const (
 	refitsPerSpan = 32
 	// tail is the degrees of freedom by which wild rows and residuals are discounted.
 	tail = 6
-	// largest bounds a value, in standard deviations.
+	// largest is the size, in standard deviations, past which a cell is a glitch and counts as missing.
 	largest = 6
 	// scoreDecay forgets how well a span predicted.
 	scoreDecay = 0.99
@@ -41,19 +41,19 @@ type Tracker struct {
 	active   []bool
 	trust    [][spans]float64 // by variable; each sums to one
 
-	threads  int
-	searches []*search // by thread
-	random   *rand.Rand
-	y        []float64
-	missing  []int
-	scratch  []float64
+	threads          int
+	searches         []*search // by thread
+	random           *rand.Rand
+	y                []float64
+	missing, present []int
+	scratch          []float64
 }
 
 // An average is the discounted sum of the outer products over one span, and the fits to it.
 type average struct {
 	span    int
 	moments []float64 // d by d
-	total   float64   // of the discounts
+	total   float64   // of the discounted weights
 	nodes   []node
 }
 
@@ -84,23 +84,25 @@ func New(d int, seed uint64, threads int) *Tracker {
 // deviation. NaN is a missing cell. A variable that is not active takes no part.
 func (t *Tracker) Update(row []float64, active []bool) {
 	copy(t.active, active)
-	t.missing = t.missing[:0]
+	t.missing, t.present = t.missing[:0], t.present[:0]
 	for i, x := range row {
 		switch t.y[i] = 0; {
 		case !active[i]:
-		case math.IsNaN(x):
-			t.missing = append(t.missing, i)
+		case math.Abs(x) <= largest:
+			t.y[i], t.present = x, append(t.present, i)
 		default:
-			t.y[i] = max(-largest, min(largest, x))
+			t.missing = append(t.missing, i)
 		}
 	}
+	// Scores come before the filling, which would flatter whichever span did it.
+	t.score()
 	t.fillMissing()
-	weight := t.score(row)
+	weight := t.weigh()
 	t.retrust()
 	t.rows++
 	// No job fails, and a row is too short to be worth cancelling.
 	_ = parallel.For(context.Background(), t.threads, spans, func(worker, k int) error {
-		t.absorb(&t.averages[k], row, weight)
+		t.absorb(&t.averages[k], weight)
 		t.refit(&t.averages[k], t.searches[worker])
 		return nil
 	})
@@ -111,31 +113,36 @@ func (t *Tracker) Update(row []float64, active []bool) {
 func (t *Tracker) fillMissing() {
 	for range 4 {
 		for _, i := range t.missing {
-			n := &t.averages[floats.MaxIdx(t.trust[i][:])].nodes[i]
+			n := t.favourite(i)
 			t.y[i] = max(-largest, min(largest, n.predict(t.y)+math.Sqrt(n.variance)*t.random.NormFloat64()))
 		}
 	}
 }
 
-// score credits each span with how well it predicts each cell from the others, and returns the
-// row's Student-t weight, without which a few turbulent rows would count as many.
-func (t *Tracker) score(row []float64) (weight float64) {
-	cells, squares := 0.0, 0.0
-	for i, y := range t.y {
-		if !t.active[i] || math.IsNaN(row[i]) {
-			continue
-		}
-		cells++
-		for k := range t.averages {
+// score credits each span with how well it predicts each cell from the others.
+func (t *Tracker) score() {
+	for k := range t.averages {
+		for _, i := range t.present {
 			n := &t.averages[k].nodes[i]
-			residual := y - n.predict(t.y)
-			q := residual * residual / n.variance
-			n.score -= (n.logVariance + (tail+1)*math.Log(1+q/tail)) / 2
-			squares += t.trust[i][k] * q
+			residual := t.y[i] - n.predict(t.y)
+			n.score -= (n.logVariance + (tail+1)*math.Log(1+residual*residual/(tail*n.variance))) / 2
 		}
 	}
-	return (tail + cells) / (tail + squares)
 }
+
+// weigh returns the row's Student-t weight, without which a few turbulent rows would count as many.
+func (t *Tracker) weigh() float64 {
+	squares := 0.0
+	for _, i := range t.present {
+		n := t.favourite(i)
+		residual := t.y[i] - n.predict(t.y)
+		squares += residual * residual / n.variance
+	}
+	return (tail + float64(len(t.present))) / (tail + squares)
+}
+
+// favourite returns variable i's regression over the span that it trusts most.
+func (t *Tracker) favourite(i int) *node { return &t.averages[floats.MaxIdx(t.trust[i][:])].nodes[i] }
 
 // retrust weighs each variable's spans by its own scores and by the mean of all, since a network
 // tends to change in many places at once.
@@ -161,19 +168,19 @@ func (t *Tracker) retrust() {
 	}
 }
 
-func (t *Tracker) absorb(a *average, row []float64, weight float64) {
+func (t *Tracker) absorb(a *average, weight float64) {
 	keep := 1 - 1/float64(a.span)
-	a.total = keep*a.total + 1
+	a.total = keep*a.total + weight
 	for i, y := range t.y {
 		moments := a.moments[i*t.d : (i+1)*t.d]
 		floats.Scale(keep, moments)
 		floats.AddScaled(moments, weight*y, t.y)
 		n := &a.nodes[i]
 		n.seen, n.seenSquares = keep*n.seen, keep*keep*n.seenSquares
-		if t.active[i] && !math.IsNaN(row[i]) {
-			n.seen++
-			n.seenSquares++
-		}
+	}
+	for _, i := range t.present {
+		a.nodes[i].seen++
+		a.nodes[i].seenSquares++
 	}
 }
 

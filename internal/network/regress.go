@@ -92,8 +92,10 @@ func (s *search) regress(a *average, i int, active []bool) {
 	}
 	residual := max(s.own[i], floor)
 	n.freedom = max(0, rows-float64(len(n.neighbours))-3)
-	n.variance = residual / a.total * (1 + 2*float64(len(n.neighbours))/max(1, rows))
-	n.logVariance = math.Log(n.variance)
+	if rows >= rowsPerNeighbour { // until then the standard value of 1 is the better guess
+		n.variance = residual / a.total * (1 + 2*float64(len(n.neighbours))/rows)
+		n.logVariance = math.Log(n.variance)
+	}
 	for j, c := range s.cross {
 		if n.correlations[j], n.slopes[j] = 0, 0; open(j) {
 			n.correlations[j], n.slopes[j] = float32(c/math.Sqrt(residual*s.own[j])), float32(c/s.own[j])

@@ -1,0 +1,273 @@
+package series_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmv"
+
+	"github.com/covary-go/covary/series"
+)
+
+// A sparseLaw is a Gaussian whose precision has a unit diagonal and random edges, with partial
+// correlations of either sign between 0.25 and 0.35.
+type sparseLaw struct {
+	precision *mat.SymDense
+	edges     [][2]int
+	*distmv.Normal
+}
+
+func newSparseLaw(r *rand.Rand, d, edges int) sparseLaw {
+	law := sparseLaw{precision: mat.NewSymDense(d, nil)}
+	for i := range d {
+		law.precision.SetSym(i, i, 1)
+	}
+	// No variable has over three edges, which keeps the matrix positive definite in practice.
+	degrees := make([]int, d)
+	for len(law.edges) < edges {
+		if a, b := r.IntN(d), r.IntN(d); law.precision.At(a, b) == 0 && max(degrees[a], degrees[b]) < 3 {
+			law.precision.SetSym(a, b, math.Copysign(0.25+0.1*r.Float64(), r.NormFloat64()))
+			law.edges = append(law.edges, [2]int{a, b})
+			degrees[a]++
+			degrees[b]++
+		}
+	}
+	law.Normal, _ = distmv.NewNormalPrecision(make([]float64, d), law.precision, r)
+	return law
+}
+
+// judge returns the F1 score of the links called edges, the share of pairs that are, and the root
+// mean square error of the true edges' partial correlations.
+func (law sparseLaw) judge(links []series.Link) (f1, called, partialError float64) {
+	right := 0.0
+	for _, link := range links {
+		truth := -law.precision.At(link.A, link.B)
+		if link.Probability >= 0.5 {
+			if called++; truth != 0 {
+				right++
+			}
+		}
+		if truth != 0 {
+			partialError += (link.PartialCorrelation - truth) * (link.PartialCorrelation - truth)
+		}
+	}
+	edges := float64(len(law.edges))
+	return 2 * right / (called + edges), called / float64(len(links)), math.Sqrt(partialError / edges)
+}
+
+type networkRun struct {
+	testing.TB
+	*series.Network
+}
+
+func numberedFilter(t testing.TB, d int, options series.Options) *series.Filter {
+	names := make([]string, d)
+	for i := range names {
+		names[i] = fmt.Sprint("x", i)
+	}
+	f, err := series.NewFilter(names, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func newNetworkRun(t testing.TB, d int, options series.Options) networkRun {
+	n, err := series.NewNetwork(numberedFilter(t, d, options))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return networkRun{t, n}
+}
+
+// feed gives the network rows of a law, each changed by spoil unless that is nil, and returns its links.
+func (n networkRun) feed(law sparseLaw, rows int, spoil func(t int, row []float64)) []series.Link {
+	for t := range rows {
+		row := law.Rand(nil)
+		if spoil != nil {
+			spoil(t, row)
+		}
+		if _, err := n.Update(row); err != nil {
+			n.Fatal(err)
+		}
+	}
+	links, err := n.Links(nil)
+	if err != nil {
+		n.Fatal(err)
+	}
+	return links
+}
+
+// graphTroubles are ways in which real rows differ from Gaussian ones.
+func graphTroubles(r *rand.Rand) map[string]func(int, []float64) {
+	return map[string]func(int, []float64){
+		"clean": nil,
+		"fat tails and units": func(t int, row []float64) {
+			scale := math.Exp(math.Sin(float64(t)/40)) / math.Sqrt((r.ExpFloat64()+r.ExpFloat64())/2)
+			for i := range row {
+				row[i] = (row[i]*scale + 50) * math.Pow(10, float64(i%5))
+			}
+		},
+		"missing cells": func(_ int, row []float64) {
+			for i := range row {
+				if r.IntN(10) == 0 {
+					row[i] = math.NaN()
+				}
+			}
+		},
+		"spikes": func(t int, row []float64) {
+			if t%100 == 50 {
+				row[0], row[1] = 1e3, -1e3
+			}
+		},
+	}
+}
+
+func TestNetworkFollowsARewiring(t *testing.T) {
+	for _, d := range []int{7, 20} {
+		for trouble := range graphTroubles(nil) {
+			f1, partialError, seeds := 0.0, 0.0, 3.0
+			if trouble == "clean" {
+				seeds = 10
+			}
+			for seed := range uint64(seeds) {
+				r := rand.New(rand.NewPCG(seed, 7))
+				n, spoil := newNetworkRun(t, d, series.Options{}), graphTroubles(r)[trouble]
+				n.feed(newSparseLaw(r, d, d), 1000, spoil)
+				after := newSparseLaw(r, d, d)
+				score, _, miss := after.judge(n.feed(after, 500, spoil))
+				f1, partialError = f1+score/seeds, partialError+miss/seeds
+			}
+			t.Logf("d = %d, %s: F1 %.3f, error of partial correlations %.3f", d, trouble, f1, partialError)
+			if f1 < 0.9 || partialError > 0.1 {
+				t.Fail()
+			}
+		}
+	}
+}
+
+func TestNetworkOfIndependentVariables(t *testing.T) {
+	const seeds, looks = 5, 20
+	for _, d := range []int{2, 7, 20} {
+		for trouble := range graphTroubles(nil) {
+			share := 0.0
+			for seed := range uint64(seeds) {
+				r := rand.New(rand.NewPCG(seed, 8))
+				n, law := newNetworkRun(t, d, series.Options{}), newSparseLaw(r, d, 0)
+				for range looks {
+					_, called, _ := law.judge(n.feed(law, 60, graphTroubles(r)[trouble]))
+					share += called / seeds / looks
+				}
+			}
+			t.Logf("d = %d, %s: %.2f%% of pairs are called edges", d, trouble, 100*share)
+			if !(share < 0.02) {
+				t.Fail()
+			}
+		}
+	}
+}
+
+func TestNetworkOfManyVariables(t *testing.T) {
+	const d = 200
+	var results [][]series.Link
+	for _, threads := range []int{1, 0} {
+		law := newSparseLaw(rand.New(rand.NewPCG(1, 9)), d, d)
+		links := newNetworkRun(t, d, series.Options{Threads: threads}).feed(law, 400, nil)
+		f1, _, _ := law.judge(links)
+		if t.Logf("F1 %.3f", f1); f1 < 0.9 {
+			t.Fail()
+		}
+		results = append(results, links)
+	}
+	if !slices.Equal(results[0], results[1]) {
+		t.Error("the links depend on the threads")
+	}
+}
+
+func TestNetworkOfOddVariables(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 10))
+	law := newSparseLaw(r, 10, 10)
+	links := newNetworkRun(t, 10, series.Options{}).feed(law, 2000, func(t int, row []float64) {
+		if t < 1300 {
+			row[0] = math.NaN() // a late starter
+		}
+	})
+	if f1, _, _ := law.judge(links); f1 < 0.9 {
+		t.Errorf("with a late starter, F1 is %v", f1)
+	}
+
+	links = newNetworkRun(t, 6, series.Options{}).feed(newSparseLaw(r, 6, 0), 1000, func(t int, row []float64) {
+		row[0], row[1] = 5, 2*row[2]
+		if t > 300 {
+			row[3], row[4] = 1, 1 // two frozen sensors
+		}
+	})
+	for _, link := range links {
+		if link.A == 0 || !(link.Probability < 0.5) || math.IsNaN(link.PartialCorrelation) {
+			t.Errorf("among a constant, a copy and frozen sensors: %+v", link)
+		}
+	}
+	if len(links) != 6 {
+		t.Errorf("there are %d links among four active variables", len(links))
+	}
+}
+
+func TestAKnownGraphImprovesTheAdaptiveForecast(t *testing.T) {
+	const d, rows = 20, 1500
+	for seed := range uint64(3) {
+		law := newSparseLaw(rand.New(rand.NewPCG(seed, 11)), d, d)
+		free, confined := numberedFilter(t, d, series.Options{}), numberedFilter(t, d, series.Options{Graph: law.edges})
+		gain := 0.0
+		for row := range series.WarmUp + rows {
+			x := law.Rand(nil)
+			without, errFree := free.Update(x)
+			with, err := confined.Update(x)
+			if err != nil || errFree != nil {
+				t.Fatal(err, errFree)
+			}
+			if row >= series.WarmUp {
+				gain += (with.LogDensity - without.LogDensity) / rows
+			}
+		}
+		if t.Logf("the graph gains %.3f nats a row", gain); !(gain > 0.1) {
+			t.Fail()
+		}
+		var precision mat.SymDense
+		if err := confined.Precision(&precision, 1); err != nil {
+			t.Fatal(err)
+		}
+		for i := range d {
+			for j := range i {
+				if law.precision.At(i, j) == 0 && math.Abs(precision.At(i, j)) > 1e-7 {
+					t.Fatalf("the precision is %v off the graph", precision.At(i, j))
+				}
+			}
+		}
+	}
+}
+
+func BenchmarkNetwork(b *testing.B) {
+	for _, d := range []int{7, 20, 100, 500} {
+		b.Run(fmt.Sprint("d=", d), func(b *testing.B) {
+			law, n := newSparseLaw(rand.New(rand.NewPCG(1, 12)), d, d), newNetworkRun(b, d, series.Options{Threads: 1})
+			links := n.feed(law, 200, nil)
+			rows := make([][]float64, 1000)
+			for t := range rows {
+				rows[t] = law.Rand(nil)
+			}
+			for t := 0; b.Loop(); t++ {
+				_, err := n.Update(rows[t%len(rows)])
+				if err == nil {
+					links, err = n.Links(links[:0])
+				}
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
