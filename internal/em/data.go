@@ -75,7 +75,10 @@ type turnstile struct {
 func (t *turnstile) pass(index int, job func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for t.moved.L = &t.mu; t.next != index; {
+	if t.moved.L == nil {
+		t.moved.L = &t.mu
+	}
+	for t.next != index {
 		t.moved.Wait()
 	}
 	job()

@@ -25,6 +25,9 @@ func NewEnsemble(scene *Scene, members ...*Member) *Ensemble {
 	return e
 }
 
+// FirstLaw is a member's law for the first step of a track.
+func (e *Ensemble) FirstLaw(member int) Law { return e.members[member].firstLaw }
+
 // A State is all that a track's past says about its future. The zero value awaits its first point.
 type State struct {
 	Cursor

@@ -1,6 +1,7 @@
 package em
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -51,11 +52,30 @@ type Field struct {
 
 // Dynamics are the parts of a field's law that hold everywhere.
 type Dynamics struct {
-	Memory [slot.Memories]plane.Vec
-	Gain   [slot.Cues]float64
-	Centre [slot.Cues]float64
+	Memory [slot.Memories]plane.Vec `json:"memory"`
+	Gain   [slot.Cues]float64       `json:"gain"`
+	Centre [slot.Cues]float64       `json:"centre"`
 	// Tail is one over the degrees of freedom, and zero for a Gaussian.
-	Tail float64
+	Tail float64 `json:"tail"`
+}
+
+// Validate checks that the dynamics are in range, and use only what the form has.
+func (d *Dynamics) Validate(form *Form) error {
+	const largest = 1e6
+	if form.Student != (d.Tail != 0) || form.Student && (d.Tail < lightestTail/2 || d.Tail >= 0.5) {
+		return fmt.Errorf("its tail is %v", d.Tail)
+	}
+	for _, coefficient := range d.Memory {
+		if size := coefficient.Norm(); !(size < largest) || size > 0 && !form.Memory {
+			return fmt.Errorf("its memory holds %v", coefficient)
+		}
+	}
+	for c, gain := range d.Gain {
+		if !(math.Abs(gain)+math.Abs(d.Centre[c]) < largest) || gain != 0 && !slices.Contains(cuesOf(form), c) {
+			return fmt.Errorf("it has a gain of %v about %v", gain, d.Centre[c])
+		}
+	}
+	return nil
 }
 
 // logScale is the logarithm of the noise's factor at those cues.
@@ -112,8 +132,8 @@ func (m *Member) Map() Law {
 	return m.Law
 }
 
-// FirstLaw is the law of a track's first step.
-func (m *Member) FirstLaw() Law {
+// firstLaw is the law of a track's first step.
+func (m *Member) firstLaw() Law {
 	if !m.Memory || !m.Student {
 		return m.Map()
 	}

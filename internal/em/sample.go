@@ -61,15 +61,12 @@ func Draw(ctx context.Context, source track.Source, seed uint64) (*Sample, error
 			}
 		}
 	}
-	hash := fnv.New64a()
 	var ranks rand.PCG
 	for t, err := range source.All(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		hash.Reset()
-		_, _ = hash.Write([]byte(t.ID)) // a hash never fails
-		ranks.Seed(seed, hash.Sum64())
+		ranks.Seed(seed, Hash(t.ID))
 		for piece := range Pieces(t.Points, longestPiece) {
 			sample.Steps += len(piece) - 1
 			if rank := ranks.Uint64(); rank <= cutoff {
@@ -85,6 +82,13 @@ func Draw(ctx context.Context, source track.Source, seed uint64) (*Sample, error
 		sample.Pieces = append(sample.Pieces, r.piece)
 	}
 	return sample, nil
+}
+
+// Hash keys a track's random draws by its id.
+func Hash(id string) uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(id)) // a hash never fails
+	return hash.Sum64()
 }
 
 // leading returns the first pieces, up to about that many steps, and how many steps they hold.

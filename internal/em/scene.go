@@ -95,6 +95,13 @@ func (s *Scene) Prepare(step *Step, g *grid.Grid, h *History, intervals float64)
 	step.Cues[slot.TrackCues+1] = h.lastLogInterval
 }
 
+// StepFrom prepares a track's first step, of one interval, from a place on the chart.
+func (s *Scene) StepFrom(g *grid.Grid, place plane.Vec) *Step {
+	step := new(Step)
+	s.Prepare(step, g, &History{Place: place}, 1)
+	return step
+}
+
 // Take moves h along a step that ends at a place and time, and turns its vectors with it.
 func (h *History) Take(step *Step, place plane.Vec, time float64, turn plane.Vec) {
 	if h.Steps == 0 {

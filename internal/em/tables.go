@@ -9,6 +9,7 @@ import (
 type tables[F lane.Float] struct {
 	*Member
 	shape                    lane.Shape
+	firstLaw                 Law
 	law, first               *lane.Laws[F]
 	start, forward, backward *lane.Table[F]
 }
@@ -17,9 +18,9 @@ func newTables[F lane.Float](m *Member, backend lane.Backend) *tables[F] {
 	nodes, k := m.Grid.Nodes(), m.Fields
 	t := &tables[F]{Member: m, shape: lane.NewShape[F](backend, k, nodes, m.Grid.Columns)}
 	t.law = t.newLaws(m.Law, m.terms())
-	t.first = t.law
+	t.first, t.firstLaw = t.law, m.firstLaw()
 	if m.Memory {
-		t.first = t.newLaws(m.FirstLaw(), lane.Terms{Student: m.Student})
+		t.first = t.newLaws(t.firstLaw, lane.Terms{Student: m.Student})
 	}
 	t.start, t.forward = t.newSwitchTable(1), t.newSwitchTable(k)
 	t.start.Fill(m.Switch[k*k:], 1, m.States())

@@ -12,6 +12,8 @@ func tune(name string, v float64) float64 {
 	return v
 }
 
+var Tune = tune
+
 var (
 	tuneLeast    = tune("least", 3)
 	tuneShake    = tune("shake", 0.35)

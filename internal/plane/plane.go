@@ -4,7 +4,10 @@ package plane
 import "math"
 
 // A Vec is a point or a vector.
-type Vec struct{ X, Y float64 }
+type Vec struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
 
 // Add returns v + w.
 func (v Vec) Add(w Vec) Vec { return Vec{v.X + w.X, v.Y + w.Y} }

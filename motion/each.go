@@ -1,0 +1,67 @@
+package motion
+
+import (
+	"context"
+	"iter"
+
+	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/internal/parallel"
+	"github.com/covary-go/covary/track"
+)
+
+// eachTrack yields what job makes of each track, in order, working on several threads. A job gets
+// its thread's filter, and costs about as much as scoring overhead points more than its track has.
+func eachTrack[R any](ctx context.Context, m *Model, tracks track.Source, threads, overhead int, job func(*em.Filter, track.Track) R) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		var (
+			none    R
+			pending []track.Track
+			// bounds cuts pending into runs that are worth a thread's while.
+			bounds, load = []int{0}, 0
+			filters      = make([]em.Filter, parallel.Threads(threads))
+		)
+		const runLoad, runsAThread = 2048, 32
+		if err := m.Accepts(tracks.Frame()); err != nil {
+			yield(none, err)
+			return
+		}
+		flush := func() bool {
+			results := make([]R, len(pending))
+			bounds = append(bounds, len(pending))
+			err := parallel.For(ctx, threads, len(bounds)-1, func(worker, run int) error {
+				filters[worker].Ensemble = m.ensemble()
+				for i := bounds[run]; i < bounds[run+1]; i++ {
+					results[i] = job(&filters[worker], pending[i])
+				}
+				return nil
+			})
+			if err != nil {
+				yield(none, err)
+				return false
+			}
+			pending, bounds = pending[:0], bounds[:1]
+			for _, result := range results {
+				if !yield(result, nil) {
+					return false
+				}
+			}
+			return true
+		}
+		for t, err := range tracks.All(ctx) {
+			if err != nil {
+				yield(none, err)
+				return
+			}
+			pending = append(pending, t)
+			if load += len(t.Points) + overhead; load >= runLoad*(len(bounds)) {
+				bounds = append(bounds, len(pending))
+			}
+			if load >= runLoad*runsAThread*len(filters) {
+				if load = 0; !flush() {
+					return
+				}
+			}
+		}
+		flush()
+	}
+}

@@ -1,0 +1,96 @@
+package motion
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/track"
+)
+
+// A Model is a fitted scene. It never changes.
+type Model struct {
+	file  *modelFile
+	scene *em.Scene
+	// members has the best first. Labels and maps come from that one.
+	members  []*em.Result
+	ensemble func() *em.Ensemble
+}
+
+func newModel(file *modelFile, members []*em.Result) *Model {
+	m := &Model{file: file, scene: &file.Scene, members: members}
+	m.ensemble = sync.OnceValue(func() *em.Ensemble {
+		var each []*em.Member
+		for _, result := range members {
+			each = append(each, &result.Member)
+		}
+		return em.NewEnsemble(m.scene, each...)
+	})
+	return m
+}
+
+// Frame is the units of the tracks that the model was fitted to.
+func (m *Model) Frame() track.Frame { return m.scene.Frame }
+
+// Fields is the number of velocity fields. They are numbered from the busiest.
+func (m *Model) Fields() int { return m.file.Form.Fields }
+
+// A Summary says what a fit chose, and how it ended. Scores are in nats a step, for the best
+// member, and are of positions one median interval apart.
+type Summary struct {
+	Fields, Members int
+	// Columns and Rows count the grid's nodes.
+	Columns, Rows int
+	// Interval is the median time between points, and MaxGap the longest that does not split a track.
+	Interval, MaxGap float64
+	// Steps counts those that were fitted.
+	Steps      int
+	Iterations int
+	// Converged is whether the tolerance, and not the limit on iterations, ended the fit.
+	Converged     bool
+	LogLikelihood float64
+	// Objective is the log likelihood plus the log prior, for each iteration after the warm-up.
+	Objective []float64
+	// Trials lists the sizes that were tried, in order.
+	Trials []Trial
+}
+
+// A Trial is the held-out score of a quick fit of some size to a sample.
+type Trial struct {
+	Fields, Grid int
+	Score        float64
+}
+
+// Summary describes the fit.
+func (m *Model) Summary() Summary {
+	best, logArea := m.members[0], m.scene.LogArea()
+	s := Summary{
+		Fields: best.Fields, Members: len(m.members), Columns: best.Grid.Columns, Rows: best.Grid.Rows,
+		Interval: m.scene.Interval, MaxGap: m.scene.MaxGap,
+		Steps: best.Steps, Iterations: best.Iterations, Converged: best.Converged,
+		LogLikelihood: best.LogLikelihood - logArea, Objective: slices.Clone(best.Curve),
+	}
+	floats.AddConst(-logArea, s.Objective)
+	for _, t := range m.file.Trials {
+		s.Trials = append(s.Trials, Trial{t.Fields, t.Nodes, t.Score - logArea})
+	}
+	return s
+}
+
+// Accepts reports tracks of another kind than the model's.
+func (m *Model) Accepts(frame track.Frame) error {
+	// Dates are seconds, as plain numbers may be, so only the places can be told to differ.
+	if frame.Geographic != m.scene.Frame.Geographic {
+		kind := map[bool]string{true: "degrees of longitude and latitude", false: "x and y"}
+		return fmt.Errorf("the model was fitted to tracks in %s, but these are in %s", kind[m.scene.Frame.Geographic], kind[frame.Geographic])
+	}
+	return nil
+}
+
+// Covers reports whether a point lies on the model's grid. Beyond it, the law at the edge applies.
+func (m *Model) Covers(p track.Point) bool {
+	return m.file.Form.Grid.Contains(m.scene.Chart.In(p.Place()))
+}

@@ -1,0 +1,160 @@
+package motion
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/internal/enum"
+)
+
+// Options are the settings of a fit. The zero value of each is its default.
+type Options struct {
+	// Fields is the number of velocity fields, and Grid that of nodes along the scene's longer side.
+	// By default both are chosen on held-out tracks.
+	Fields, Grid int
+	// Members is the number of restarts that are pooled.
+	Members    int
+	Covariance CovarianceForm
+	Solver     Solver
+	// NoMemory makes a step depend on its place and field alone.
+	NoMemory bool
+	Tails    Tails
+	// PriorStrength is the prior's weight on the covariance at each node, in steps. Off removes it.
+	PriorStrength float64
+	// Iterations bounds the passes of the final fit.
+	Iterations int
+	// Tolerance is the gain in nats a step under which the fit stops. Off runs every iteration.
+	Tolerance float64
+	// MaxGap is the longest time between points that does not split a track. By default it is ten
+	// median intervals.
+	MaxGap  float64
+	Seed    uint64
+	Threads int
+	// Progress, if set, is called as the fit goes on.
+	Progress func(Progress) `json:"-"`
+}
+
+// Off sets an option whose default is not zero to zero.
+const Off = -1
+
+// Defaults of Options.
+const (
+	DefaultPriorStrength = em.DefaultNoisePull
+	DefaultIterations    = 30
+	DefaultTolerance     = 2e-4
+)
+
+// Progress says how far a fit has come.
+type Progress struct {
+	// Choosing is whether sizes are still being tried.
+	Choosing bool
+	// Iteration counts the passes of the final fit, of at most Iterations.
+	Iteration, Iterations int
+}
+
+// A CovarianceForm says whether a field's covariance varies over space.
+type CovarianceForm int
+
+// The forms of covariance.
+const (
+	NodeCovariance CovarianceForm = iota
+	GlobalCovariance
+)
+
+var covarianceNames = enum.Names[CovarianceForm]{"node", "global"}
+
+// MarshalText gives the form's name.
+func (c CovarianceForm) MarshalText() ([]byte, error) { return covarianceNames.Marshal(c) }
+
+// UnmarshalText takes the form's name.
+func (c *CovarianceForm) UnmarshalText(text []byte) error { return covarianceNames.Unmarshal(c, text) }
+
+// A Solver finds the covariances at the nodes. All reach one optimum.
+type Solver int
+
+// The solvers.
+const (
+	// MM steps to a geodesic midpoint in closed form, and needs no step size.
+	MM = Solver(em.MM)
+	// Gradient is projected gradient ascent.
+	Gradient = Solver(em.Gradient)
+	// Newton uses second derivatives.
+	Newton = Solver(em.Newton)
+	// Fisher is Newton's method with first derivatives only.
+	Fisher = Solver(em.Fisher)
+)
+
+var solverNames = enum.Names[Solver]{MM: "mm", Gradient: "gradient", Newton: "newton", Fisher: "fisher"}
+
+// MarshalText gives the solver's name.
+func (s Solver) MarshalText() ([]byte, error) { return solverNames.Marshal(s) }
+
+// UnmarshalText takes the solver's name.
+func (s *Solver) UnmarshalText(text []byte) error { return solverNames.Unmarshal(s, text) }
+
+// Tails is the law of a step's noise.
+type Tails int
+
+// The laws of noise. The Student-t's degrees of freedom are learned for each field.
+const (
+	Student Tails = iota
+	Gaussian
+)
+
+var tailNames = enum.Names[Tails]{"student", "gaussian"}
+
+// MarshalText gives the law's name.
+func (t Tails) MarshalText() ([]byte, error) { return tailNames.Marshal(t) }
+
+// UnmarshalText takes the law's name.
+func (t *Tails) UnmarshalText(text []byte) error { return tailNames.Unmarshal(t, text) }
+
+// Validate reports an option that is out of range, or past a limit.
+func (o *Options) Validate() error {
+	isAmount := func(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
+	switch {
+	case o.Members < 0 || o.Members > em.MostMembers:
+		return fmt.Errorf("%d members: there must be 1 to %d", o.Members, em.MostMembers)
+	case o.Iterations < 0:
+		return errors.New("the iterations must be positive")
+	case !isAmount(o.PriorStrength) && o.PriorStrength != Off || o.PriorStrength > 1e12:
+		return errors.New("the prior strength must be from 0 to 1e12")
+	case !isAmount(o.Tolerance) && o.Tolerance != Off:
+		return errors.New("the tolerance must be a number, and not negative")
+	case !isAmount(o.MaxGap):
+		return errors.New("the longest gap must be a positive number")
+	case !covarianceNames.Has(o.Covariance) || !solverNames.Has(o.Solver) || !tailNames.Has(o.Tails):
+		return errors.New("the covariance form, solver or tails is not one of the constants")
+	}
+	return em.CheckSize(em.Size{Fields: cmp.Or(o.Fields, 1), Nodes: cmp.Or(o.Grid, 2)})
+}
+
+// request fills in the defaults for a fit of that many steps.
+func (o *Options) request(steps int) *em.Request {
+	// Restarts differ less, and cost more, the more data there is.
+	members := 4
+	if steps > 1<<20 {
+		members = 1
+	}
+	return &em.Request{
+		Settings: em.Settings{
+			Global:     o.Covariance == GlobalCovariance,
+			Solver:     em.Solver(o.Solver),
+			NoisePull:  max(cmp.Or(o.PriorStrength, DefaultPriorStrength), 0),
+			Iterations: cmp.Or(o.Iterations, DefaultIterations),
+			Tolerance:  max(cmp.Or(o.Tolerance, DefaultTolerance), 0),
+		},
+		Fields: o.Fields, Nodes: o.Grid, Members: cmp.Or(o.Members, members),
+		Memory: !o.NoMemory, Student: o.Tails == Student,
+		Seed: o.Seed, Threads: o.Threads,
+	}
+}
+
+func (o *Options) report(p Progress) {
+	if o.Progress != nil {
+		o.Progress(p)
+	}
+}
