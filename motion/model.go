@@ -1,7 +1,6 @@
 package motion
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
@@ -80,17 +79,3 @@ func (m *Model) Summary() Summary {
 	return s
 }
 
-// Accepts reports tracks of another kind than the model's.
-func (m *Model) Accepts(frame track.Frame) error {
-	// Dates are seconds, as plain numbers may be, so only the places can be told to differ.
-	if frame.Geographic != m.scene.Frame.Geographic {
-		kind := map[bool]string{true: "degrees of longitude and latitude", false: "x and y"}
-		return fmt.Errorf("the model was fitted to tracks in %s, but these are in %s", kind[m.scene.Frame.Geographic], kind[frame.Geographic])
-	}
-	return nil
-}
-
-// Covers reports whether a point lies on the model's grid. Beyond it, the law at the edge applies.
-func (m *Model) Covers(p track.Point) bool {
-	return m.file.Form.Grid.Contains(m.scene.Chart.In(p.Place()))
-}

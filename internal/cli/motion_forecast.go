@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/covary-go/covary/motion"
+	"github.com/covary-go/covary/table"
+	"github.com/covary-go/covary/track"
+)
+
+func init() { register(motionGroup, newMotionForecast) }
+
+func newMotionForecast() *cobra.Command {
+	var (
+		job     modelJob
+		options motion.ForecastOptions
+		horizon track.Span
+	)
+	cmd := &cobra.Command{
+		Use:     "forecast MODEL TRACKS...",
+		Short:   "Say where each track goes next, and how surely",
+		Example: "  covary motion forecast model.json tracks.csv --steps 12\n  covary motion forecast model.json ships.csv --horizon 20m",
+	}
+	cmd.Flags().IntVar(&options.Steps, "steps", 0, "points to forecast (default: 12, or as many median intervals as --horizon holds)")
+	spanFlag(cmd, &horizon, "horizon", "`SPAN` of time from a track's end to its last forecast")
+	cmd.Flags().IntVar(&options.Paths, "samples", 0, "give this many sample paths in place of the median and its spread")
+	seedFlag(cmd, &options.Seed)
+	return job.command(cmd, func(model *motion.Model, data *trackData) (err error) {
+		if options.Horizon, err = data.report.Duration(horizon); err != nil {
+			return err
+		}
+		options.Threads = job.threads
+		point := slices.Concat([]table.Column{table.Integer("step"), data.timeColumn("t")}, placeColumns(model.Frame()))
+		if options.Paths != 0 {
+			columns := slices.Concat([]table.Column{table.Text("id"), table.Integer("sample")}, point)
+			return writeEach(cmd, &job.out, columns, model.Sample(cmd.Context(), data.set, options), writeSamples)
+		}
+		columns := slices.Concat([]table.Column{table.Text("id")}, point, table.Numbers("cxx", "cxy", "cyy", "r90"))
+		return writeEach(cmd, &job.out, columns, model.Forecast(cmd.Context(), data.set, options), writeForecast)
+	})
+}
+
+func writeForecast(w *table.Writer, f motion.TrackForecast) error {
+	for i, p := range f.Predictions {
+		w.Text(f.Track.ID)
+		w.Integer(i + 1)
+		writePoint(w, p.Point)
+		w.Numbers(p.Covariance.XX, p.Covariance.XY, p.Covariance.YY, p.R90)
+		if err := w.EndRow(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeSamples(w *table.Writer, s motion.TrackSamples) error {
+	for sample, path := range s.Paths {
+		for i, p := range path {
+			w.Text(s.Track.ID)
+			w.Integer(sample)
+			w.Integer(i + 1)
+			writePoint(w, p)
+			if err := w.EndRow(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

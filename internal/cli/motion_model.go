@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/covary-go/covary/motion"
+	"github.com/covary-go/covary/table"
+	"github.com/covary-go/covary/track"
+)
+
+// loadFile opens a path, or standard input, for load, and names it in any error.
+func loadFile[T any](cmd *cobra.Command, path string, load func(io.Reader) (T, error)) (value T, err error) {
+	in := cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return value, err
+		}
+		defer func() { _ = file.Close() }() // it was only read
+		in = file
+	}
+	if value, err = load(in); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return value, err
+}
+
+func loadModel(cmd *cobra.Command, path string) (*motion.Model, error) {
+	return loadFile(cmd, path, motion.Load)
+}
+
+// A modelJob is a command that applies a model to tracks, and writes a table.
+type modelJob struct {
+	in      trackInput
+	out     tableOutput
+	threads int
+}
+
+// command completes cmd, whose arguments are MODEL TRACKS...
+func (j *modelJob) command(cmd *cobra.Command, run func(*motion.Model, *trackData) error) *cobra.Command {
+	cmd.Args = cobra.MinimumNArgs(2)
+	j.in.addFlags(cmd)
+	j.out.addFlags(cmd)
+	threadsFlag(cmd, &j.threads)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		model, err := loadModel(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		data, err := j.in.read(cmd, args[1:])
+		if err != nil {
+			return err
+		}
+		if model, err = suitModel(cmd, model, data); err != nil {
+			return err
+		}
+		return run(model, data)
+	}
+	return cmd
+}
+
+// suitModel refuses tracks of another kind than the model's, points out those that it knows little
+// about, and applies --max-gap.
+func suitModel(cmd *cobra.Command, model *motion.Model, data *trackData) (*motion.Model, error) {
+	if err := model.Accepts(data.set.Frame()); err != nil {
+		return nil, err
+	}
+	suit := model.Suitability(data.set.Tracks)
+	if suit.Outside > 0 {
+		notef(cmd, "%d of %d tracks lie mostly outside the model's grid, where the law at its edge applies", suit.Outside, len(data.set.Tracks))
+	}
+	if fitted := model.Summary().Interval; suit.Interval > 3*fitted || suit.Interval > 0 && suit.Interval < fitted/3 {
+		notef(cmd, "these points are %v apart, but the model's were %v: check the unit of time, and --thin or --fps",
+			data.report.Span(suit.Interval), data.report.Span(fitted))
+	}
+	if data.maxGap > 0 {
+		return model.WithMaxGap(data.maxGap), nil
+	}
+	return model, nil
+}
+
+// writeEach writes a table, with whatever rows write makes of each result.
+func writeEach[R any](cmd *cobra.Command, out *tableOutput, columns []table.Column, results iter.Seq2[R, error], write func(*table.Writer, R) error) error {
+	return out.write(cmd, columns, func(w *table.Writer) error {
+		for result, err := range results {
+			if err == nil {
+				err = write(w, result)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func writePoint(w *table.Writer, p track.Point) {
+	w.Time(p.T)
+	w.Numbers(p.X, p.Y)
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/covary-go/covary/motion"
+	"github.com/covary-go/covary/table"
+	"github.com/covary-go/covary/track"
+)
+
+func init() { register(motionGroup, newMotionSimulate) }
+
+func newMotionSimulate() *cobra.Command {
+	var (
+		out     tableOutput
+		options motion.SimulateOptions
+	)
+	cmd := &cobra.Command{
+		Use:     "simulate [MODEL]",
+		Short:   "Draw tracks from a model, or from a made-up plaza",
+		Example: "  covary motion simulate --tracks 1000 -o tracks.csv",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			model := motion.Plaza()
+			if len(args) == 1 {
+				if model, err = loadModel(cmd, args[0]); err != nil {
+					return err
+				}
+			}
+			return writeTracks(cmd, &out, model.Simulate(options))
+		},
+	}
+	cmd.Flags().IntVar(&options.Tracks, "tracks", 500, "tracks to draw")
+	cmd.Flags().IntVar(&options.Steps, "steps", 0, "steps in every track (default: the fitted tracks' mean, or until it leaves the grid)")
+	seedFlag(cmd, &options.Seed)
+	out.addFlags(cmd)
+	return cmd
+}
+
+func writeTracks(cmd *cobra.Command, out *tableOutput, tracks track.Source) error {
+	columns := append([]table.Column{table.Text("id"), table.Time("t", table.TimeFormat{})}, placeColumns(tracks.Frame())...)
+	return writeEach(cmd, out, columns, tracks.All(cmd.Context()), func(w *table.Writer, t track.Track) error {
+		for _, p := range t.Points {
+			w.Text(t.ID)
+			writePoint(w, p)
+			if err := w.EndRow(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

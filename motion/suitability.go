@@ -1,0 +1,59 @@
+package motion
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/covary-go/covary/track"
+)
+
+// Accepts reports tracks of another kind than the model's.
+func (m *Model) Accepts(frame track.Frame) error {
+	// Dates are seconds, as plain numbers may be, so only the places can be told to differ.
+	if frame.Geographic != m.scene.Frame.Geographic {
+		kind := map[bool]string{true: "degrees of longitude and latitude", false: "x and y"}
+		return fmt.Errorf("the model was fitted to tracks in %s, but these are in %s", kind[m.scene.Frame.Geographic], kind[frame.Geographic])
+	}
+	return nil
+}
+
+// Suitability says how tracks differ from those that a model was fitted to.
+type Suitability struct {
+	// Outside counts the tracks that lie mostly off the grid, where the law at its edge applies.
+	Outside int
+	// Interval is about the median time between their points, and zero if none has two.
+	Interval float64
+}
+
+// Suitability looks at a few points of each track.
+func (m *Model) Suitability(tracks []track.Track) (s Suitability) {
+	const pointsATrack, mostIntervals = 16, 1 << 14
+	var intervals []float64
+	for _, t := range tracks {
+		outside := 0
+		for i := 0; i < len(t.Points); i += 1 + len(t.Points)/pointsATrack {
+			if m.file.Form.Grid.Contains(m.scene.Chart.In(t.Points[i].Place())) {
+				outside--
+			} else {
+				outside++
+			}
+			if i > 0 && len(intervals) < mostIntervals {
+				intervals = append(intervals, t.Points[i].T-t.Points[i-1].T)
+			}
+		}
+		if outside > 0 {
+			s.Outside++
+		}
+	}
+	if slices.Sort(intervals); len(intervals) > 0 {
+		s.Interval = intervals[len(intervals)/2]
+	}
+	return s
+}
+
+// WithMaxGap returns the same model, but for the longest time that does not split a track.
+func (m *Model) WithMaxGap(gap float64) *Model {
+	file := *m.file
+	file.Scene.MaxGap = gap
+	return newModel(&file, m.members)
+}
