@@ -52,3 +52,15 @@ func BenchmarkGraph(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkSingle(b *testing.B) {
+	for _, d := range []int{3, 7, 64, 500} {
+		p, q := wishart(newRand(1), d), wishart(newRand(2), d)
+		b.Run(fmt.Sprintf("geodesic/d=%d", d), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				must(Geodesic(p, q, 0.3))
+			}
+		})
+	}
+}

@@ -123,6 +123,9 @@ func readMatrix(cmd *cobra.Command, path string, options table.Options) (*mat.De
 	if names == nil {
 		names = counters(1, read.Rows)
 	}
+	if _, err := strconv.ParseFloat(names[0], 64); err == nil && !areCounters(names) {
+		notef(cmd, "%s: taking the numbers %s and so on as names, since the first cell is not a number", r.Name(), names[0])
+	}
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
 			return nil, nil, fmt.Errorf("%s: two variables are named %q", r.Name(), name)
