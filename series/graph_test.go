@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distmv"
 
 	"github.com/covary-go/covary/series"
+	"github.com/covary-go/covary/spd"
 )
 
 // A sparseLaw is a Gaussian whose precision has a unit diagonal and random edges, with partial
@@ -269,5 +270,42 @@ func BenchmarkNetwork(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// A market factor gives every pair a small partial correlation. A few neighbours, standing in for
+// it, would each look strongly linked.
+func TestNetworkUnderACommonFactor(t *testing.T) {
+	for _, d := range []int{7, 30, 100} {
+		r := rand.New(rand.NewPCG(1, 13))
+		law := newSparseLaw(r, d, d/2)
+		var covariance mat.SymDense
+		law.CovarianceMatrix(&covariance)
+		loadings := mat.NewVecDense(d, nil)
+		for i := range d {
+			loadings.SetVec(i, 0.7+0.6*r.Float64())
+		}
+		covariance.SymRankOne(&covariance, 1, loadings)
+		law.Normal, _ = distmv.NewNormal(make([]float64, d), &covariance, r)
+		precision, err := spd.Inverse(&covariance)
+		if err != nil {
+			t.Fatal(err)
+		}
+		truth, _, err := spd.PartialCorrelation(precision)
+		if err != nil {
+			t.Fatal(err)
+		}
+		links, worst := newNetworkRun(t, d, series.Options{}).feed(law, 1500, nil), 0.0
+		bias, called := 0.0, 0.0
+		for _, link := range links {
+			miss := link.PartialCorrelation - truth.At(link.A, link.B)
+			if worst = max(worst, math.Abs(miss)); link.Probability >= 0.5 {
+				bias, called = bias+math.Copysign(1, link.PartialCorrelation)*miss, called+1
+			}
+		}
+		t.Logf("d = %d: %v edges, overstated by %.3f; worst error %.3f", d, called, bias/called, worst)
+		if bias/called > 0.04 || worst > 0.15 || d > 7 && called > 4*float64(d) {
+			t.Fail()
+		}
 	}
 }

@@ -62,7 +62,7 @@ func (t *Tracker) consult(k int, logFactors, partial []float64) {
 		if 2*say < leastTrust {
 			continue
 		}
-		for j, r := range n.correlations {
+		for j, r2 := range n.strengths {
 			if j == i {
 				continue
 			}
@@ -72,7 +72,7 @@ func (t *Tracker) consult(k int, logFactors, partial []float64) {
 			}
 			pair := max(i, j)*(max(i, j)-1)/2 + min(i, j)
 			// Fisher's z is normal about zero with variance 1/freedom, and slab more for an edge.
-			z2 := freedom * squaredZ(min(1, float64(r*r)))
+			z2 := freedom * squaredZ(min(1, float64(r2)))
 			logFactors[pair] += say * (z2*slab*freedom/(1+slab*freedom) - penalty) / 2
 			// The slope is -Kij/Kii, and a residual's variance is 1/Kii.
 			partial[pair] += say * float64(n.slopes[j]) * deviations[j] / deviations[i]

@@ -1,8 +1,8 @@
 // Package network tracks which variables of a series depend on each other directly.
 //
 // It keeps moving averages of the rows' outer products over several spans. In each, every variable
-// is regressed on a few neighbours that are chosen stepwise (regress.go), so it needs no inverse
-// and serves more variables than rows. A variable trusts each span as far as that span has lately
+// is regressed on a few neighbours that are chosen stepwise (regress.go, factor.go), so it needs no
+// inverse and serves more variables than rows. A variable trusts each span as far as that span has lately
 // predicted it. A pair's probability comes from the Fisher z of its correlation given the
 // neighbours, under a sparse prior (edges.go).
 package network
@@ -55,6 +55,7 @@ type average struct {
 	moments []float64 // d by d
 	total   float64   // of the discounted weights
 	nodes   []node
+	common  commonFactor
 }
 
 // New returns a tracker for d variables. The seed serves only to fill missing cells.
@@ -70,9 +71,9 @@ func New(d int, seed uint64, threads int) *Tracker {
 		t.searches = append(t.searches, newSearch(d))
 	}
 	for k := range t.averages {
-		a := average{span: shortestSpan << k, moments: make([]float64, d*d), nodes: make([]node, d)}
+		a := average{span: shortestSpan << k, moments: make([]float64, d*d), nodes: make([]node, d), common: newCommonFactor(d)}
 		for i := range a.nodes {
-			a.nodes[i] = node{variance: 1, correlations: make([]float32, d), slopes: make([]float32, d)}
+			a.nodes[i] = node{variance: 1, strengths: make([]float32, d), slopes: make([]float32, d)}
 		}
 		t.averages[k] = a
 	}
@@ -182,6 +183,7 @@ func (t *Tracker) absorb(a *average, weight float64) {
 		a.nodes[i].seen++
 		a.nodes[i].seenSquares++
 	}
+	a.common.follow(a.moments, t.active)
 }
 
 // refit redoes the regressions whose turn it is. Turns are rarer for many variables, where a search

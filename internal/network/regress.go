@@ -18,11 +18,12 @@ const (
 type node struct {
 	neighbours            []int
 	coefficients          []float64
-	variance, logVariance float64 // of the residual
+	throughFactor         []float64 // further coefficients, on every variable; empty without the factor
+	variance, logVariance float64   // of the residual
 
-	// For each other variable: its correlation with this one given the (other) neighbours, and its
-	// coefficient if it were one. They are most of the memory, and need few digits.
-	correlations, slopes []float32
+	// For each other variable: its squared correlation with this one given the (other) neighbours,
+	// and its coefficient if it were one. They are most of the memory, and need few digits.
+	strengths, slopes []float32
 	// freedom is the reciprocal of the variance of a correlation's Fisher z.
 	freedom float64
 
@@ -32,6 +33,9 @@ type node struct {
 }
 
 func (n *node) predict(y []float64) (sum float64) {
+	if len(n.throughFactor) > 0 {
+		sum = floats.Dot(n.throughFactor, y)
+	}
 	for a, j := range n.neighbours {
 		sum += n.coefficients[a] * y[j]
 	}
@@ -51,95 +55,142 @@ func (n *node) rows() float64 {
 func squaredZ(r2 float64) float64 { return r2 / (1 - 2*r2/3) }
 
 // A search holds the scratch space of forward selection, which is a pivoted Cholesky factorisation
-// that stops early.
+// that stops early. Its candidates are the d variables and then the common factor.
 type search struct {
-	factor     [][]float64            // a row for each neighbour
-	own, cross []float64              // each variable's residual variance, and covariance with the target
-	inverse    [maxNeighbours]float64 // a row of the inverse factor
+	chosen     []int
+	root       [][]float64 // a row of the Cholesky factor for each one chosen
+	least      []float64   // the residual variance under which a candidate is ruled out
+	own, cross []float64   // each candidate's residual variance, and covariance with the target
+	common     []float64   // the common factor's moments
+	inverse    [maxNeighbours]float64
 }
 
 func newSearch(d int) *search {
-	s := &search{own: make([]float64, d), cross: make([]float64, d)}
+	candidates := func() []float64 { return make([]float64, d+1) }
+	s := &search{least: candidates(), own: candidates(), cross: candidates(), common: candidates()}
 	for range min(d, maxNeighbours) {
-		s.factor = append(s.factor, make([]float64, d))
+		s.root = append(s.root, candidates())
 	}
 	return s
 }
 
-// regress chooses the neighbours of variable i. Each in turn is the most correlated with what the
-// earlier ones leave, until that is no more than the best of d would be by chance.
+// regress fits variable i's node afresh.
 func (s *search) regress(a *average, i int, active []bool) {
-	d, n := len(a.nodes), &a.nodes[i]
-	for j := range s.own {
-		s.own[j] = a.moments[j*d+j]
+	n := &a.nodes[i]
+	rows := n.rows()
+	s.start(a, i, active, rows)
+	residual := s.choose(a, i, rows)
+	n.freedom = max(0, rows-float64(len(s.chosen))-3)
+	if rows >= rowsPerNeighbour { // until then the standard value of 1 is the better guess
+		n.variance = residual / a.total * (1 + 2*float64(len(s.chosen))/rows)
+		n.logVariance = math.Log(n.variance)
 	}
-	copy(s.cross, a.moments[i*d:(i+1)*d])
-	open := func(j int) bool { return j != i && active[j] && s.own[j] > collinear*a.moments[j*d+j] }
-	n.neighbours = n.neighbours[:0]
-	rows, chance, floor := n.rows(), 2*math.Log(float64(d))+2, collinear*s.own[i]+1e-100
-	for len(n.neighbours) < min(maxNeighbours, int(rows/rowsPerNeighbour)) && s.own[i] > floor {
+	s.solve(i)
+	s.record(a, i, residual)
+}
+
+func (s *search) start(a *average, i int, active []bool, rows float64) {
+	d := len(a.nodes)
+	moments := a.moments[i*d : (i+1)*d]
+	a.common.without(s.common, i, moments)
+	copy(s.cross, moments)
+	s.cross[d], s.own[d], s.least[d] = s.common[i], s.common[d], math.Inf(1)
+	if a.common.standsOut(rows) {
+		s.least[d] = collinear * a.common.variance
+	}
+	for j := range d {
+		if s.own[j], s.least[j] = a.moments[j*d+j], math.Inf(1); active[j] && j != i {
+			s.least[j] = collinear * s.own[j]
+		}
+	}
+	s.chosen = s.chosen[:0]
+}
+
+// choose takes, in turn, the candidate most correlated with what the earlier ones leave of variable
+// i, until that is no more than the best of d would be by chance. It returns the residual moment.
+func (s *search) choose(a *average, i int, rows float64) float64 {
+	chance, floor := 2*math.Log(float64(len(a.nodes)))+2, collinear*s.own[i]+1e-100
+	for len(s.chosen) < min(len(s.root), int(rows/rowsPerNeighbour)) && s.own[i] > floor {
 		best, explained := -1, 0.0
 		for j, c := range s.cross {
-			if c*c > explained*s.own[j] && open(j) {
+			if c*c > explained*s.own[j] && s.own[j] > s.least[j] {
 				best, explained = j, c*c/s.own[j]
 			}
 		}
-		if best < 0 || squaredZ(explained/s.own[i])*(rows-float64(len(n.neighbours))-3) < chance {
+		if best < 0 || squaredZ(min(1, explained/s.own[i]))*(rows-float64(len(s.chosen))-3) < chance {
 			break
 		}
-		s.sweep(a.moments[best*d:(best+1)*d], best, i, len(n.neighbours))
-		n.neighbours = append(n.neighbours, best)
+		s.sweep(a, best, i)
 	}
-	residual := max(s.own[i], floor)
-	n.freedom = max(0, rows-float64(len(n.neighbours))-3)
-	if rows >= rowsPerNeighbour { // until then the standard value of 1 is the better guess
-		n.variance = residual / a.total * (1 + 2*float64(len(n.neighbours))/rows)
-		n.logVariance = math.Log(n.variance)
-	}
-	for j, c := range s.cross {
-		if n.correlations[j], n.slopes[j] = 0, 0; open(j) {
-			n.correlations[j], n.slopes[j] = float32(c/math.Sqrt(residual*s.own[j])), float32(c/s.own[j])
-		}
-	}
-	s.solve(n, i, residual)
+	return max(s.own[i], floor)
 }
 
-// sweep takes a new neighbour, whose moments are given, out of every variable.
-func (s *search) sweep(moments []float64, neighbour, target, earlier int) {
-	row := s.factor[earlier]
-	copy(row, moments)
-	for _, above := range s.factor[:earlier] {
-		floats.AddScaled(row, -above[neighbour], above)
+// sweep takes a candidate out of all the others.
+func (s *search) sweep(a *average, candidate, target int) {
+	d, row := len(a.nodes), s.root[len(s.chosen)]
+	if candidate == d {
+		copy(row, s.common)
+	} else {
+		copy(row, a.moments[candidate*d:(candidate+1)*d])
+		row[d] = s.common[candidate]
 	}
-	floats.Scale(1/math.Sqrt(s.own[neighbour]), row)
+	for _, above := range s.root[:len(s.chosen)] {
+		floats.AddScaled(row, -above[candidate], above)
+	}
+	floats.Scale(1/math.Sqrt(s.own[candidate]), row)
 	floats.AddScaled(s.cross, -row[target], row)
 	for j, v := range row {
 		s.own[j] -= v * v
 	}
-	s.own[neighbour] = 0
+	s.own[candidate], s.chosen = 0, append(s.chosen, candidate)
 }
 
-// solve finds the neighbours' coefficients, and the correlation of each given the others, from the
-// inverse of their triangular factor.
-func (s *search) solve(n *node, target int, residual float64) {
-	n.coefficients = n.coefficients[:0]
-	for a, j := range n.neighbours {
-		row := s.inverse[:len(n.neighbours)]
+// solve gives each chosen candidate the residual moments that it would have if it were left out
+// and the others kept, from the inverse of the Cholesky factor. Then every candidate's coefficient
+// is cross/own.
+func (s *search) solve(target int) {
+	row := s.inverse[:len(s.chosen)]
+	for a, j := range s.chosen {
 		coefficient, spread := 0.0, 0.0
 		for b := a; b < len(row); b++ {
-			sum, column := 0.0, n.neighbours[b]
+			sum, column := 0.0, s.chosen[b]
 			if b == a {
 				sum = 1
 			}
 			for c := a; c < b; c++ {
-				sum -= row[c] * s.factor[c][column]
+				sum -= row[c] * s.root[c][column]
 			}
-			row[b] = sum / s.factor[b][column]
-			coefficient += row[b] * s.factor[b][target]
+			row[b] = sum / s.root[b][column]
+			coefficient += row[b] * s.root[b][target]
 			spread += row[b] * row[b]
 		}
-		n.coefficients = append(n.coefficients, coefficient)
-		n.slopes[j] = float32(coefficient)
-		n.correlations[j] = float32(coefficient / math.Sqrt(coefficient*coefficient+residual*spread))
+		s.own[j], s.cross[j], s.least[j] = 1/spread, coefficient/spread, 0
+	}
+}
+
+// record writes the regression to variable i's node. A variable's slope includes its share of the
+// factor's.
+func (s *search) record(a *average, i int, residual float64) {
+	d, n := len(a.nodes), &a.nodes[i]
+	n.neighbours, n.coefficients, n.throughFactor = n.neighbours[:0], n.coefficients[:0], n.throughFactor[:0]
+	factorSlope := 0.0
+	for _, j := range s.chosen {
+		if j < d {
+			n.neighbours, n.coefficients = append(n.neighbours, j), append(n.coefficients, s.cross[j]/s.own[j])
+			continue
+		}
+		factorSlope, n.throughFactor = s.cross[d]/s.own[d], append(n.throughFactor, a.common.loadings...)
+		floats.Scale(factorSlope, n.throughFactor)
+		n.throughFactor[i] = 0
+	}
+	for j, own := range s.own[:d] {
+		if n.strengths[j], n.slopes[j] = 0, 0; own > s.least[j] {
+			slope := s.cross[j]/own + factorSlope*a.common.loadings[j]
+			n.slopes[j], n.strengths[j] = float32(slope), float32(slope*slope*own/residual)
+		}
+	}
+	// The residual already lacks what a neighbour explains.
+	for _, j := range n.neighbours {
+		n.strengths[j] /= 1 + n.strengths[j]
 	}
 }
