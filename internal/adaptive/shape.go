@@ -24,7 +24,7 @@ var averageRates = [averages]float64{0.001, 0.008, 0.04, 0.15, 0.45}
 
 // variablesPerRow sets how often the shape is rebuilt: every d/variablesPerRow rows, or every row.
 // That keeps the cost of a row quadratic in d, and a large matrix learns little from a few rows.
-const variablesPerRow = 40
+const variablesPerRow = 16
 
 var dot = floats.Dot
 

@@ -1,0 +1,117 @@
+package panel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/covary-go/covary/table"
+)
+
+// A Bookmark says how a series was read, and how far. It can be saved as JSON, so that tomorrow's
+// file of one row is read as today's was.
+type Bookmark struct {
+	Variables []string `json:"variables"`
+	// Last is the time of the last row given out, if there was one.
+	Last       *float64         `json:"last"`
+	TimeFormat table.TimeFormat `json:"time_format"`
+	Choices    Choices          `json:"choices"`
+	// ByDate says that files were joined by date, and ByFile that variables are named after them.
+	ByDate  bool           `json:"by_date,omitempty"`
+	ByFile  bool           `json:"by_file,omitempty"`
+	Missing []string       `json:"missing,omitempty"`
+	Sheet   string         `json:"sheet,omitempty"`
+	Layouts []table.Layout `json:"layouts"`
+}
+
+// ErrOtherColumns means that an input does not have the variables of the bookmark that it resumes.
+var ErrOtherColumns = errors.New("the state is for other columns")
+
+// ErrNoTimes means that an input has no times, so that its new rows could not be told from old ones.
+var ErrNoTimes = errors.New("the input has no column of times, so rows that were already seen could not be told from new ones: add one, or name it with --time")
+
+// Bookmark marks the last row that Rows has yielded.
+func (r *Reader) Bookmark() (*Bookmark, error) {
+	if r.sources[0].timeColumns == nil {
+		return nil, ErrNoTimes
+	}
+	mark := r.mark
+	if mark.Last != nil {
+		mark.Last = new(*mark.Last)
+	}
+	return &mark, nil
+}
+
+func (r *Reader) startBookmark() error {
+	first := r.sources[0]
+	r.mark.TimeFormat, r.mark.Choices = r.report.Time, r.options.Choices
+	r.mark.Missing, r.mark.Sheet = r.options.Table.Missing, r.options.Table.Sheet
+	for _, s := range r.sources {
+		s.describe()
+		r.mark.Layouts = append(r.mark.Layouts, s.layout)
+	}
+	r.mark.Choices.Name = first.report.NameColumn
+	if len(r.sources) == 1 {
+		r.mark.Choices.Time = first.report.TimeColumns
+	}
+	resume := r.options.Resume
+	if resume == nil {
+		return nil
+	}
+	if first.timeColumns == nil {
+		return ErrNoTimes
+	}
+	if r.held.len() > 0 && resume.Last != nil && resume.TimeFormat.Dated() != r.report.Time.Dated() {
+		return fmt.Errorf("the state's last time is %s, and the input's first is %s, which is of another kind",
+			resume.TimeFormat.Format(*resume.Last), r.report.Time.Format(r.held.times[0]))
+	}
+	// The first input's sample is the fuller one.
+	if resume.Last != nil {
+		r.mark = *resume
+	}
+	return nil
+}
+
+// complete fills the options that were left open with those of the earlier reading.
+func (b *Bookmark) complete(o *Options) {
+	o.Name, o.Value = cmp.Or(o.Name, b.Choices.Name), cmp.Or(o.Value, b.Choices.Value)
+	o.Table.Sheet = cmp.Or(o.Table.Sheet, b.Sheet)
+	o.Table.Missing = slices.Concat(o.Table.Missing, b.Missing)
+	if o.Select == nil {
+		o.Select = b.Choices.Select
+	}
+	if o.Time == nil {
+		o.Time = b.Choices.Time
+	}
+}
+
+// forFile returns the options for input n of so many.
+func (o Options) forFile(n, files int) Options {
+	if o.Resume != nil && len(o.Resume.Layouts) > 0 {
+		o.Table.Layout = &o.Resume.Layouts[min(n, len(o.Resume.Layouts)-1)]
+	}
+	o.Table.Live = o.Table.Live && files == 1
+	return o
+}
+
+// match checks that an input has the bookmark's variables and no others. A long table need not
+// have a row for each.
+func (b *Bookmark) match(names []string, long bool) error {
+	without := func(all, others []string) []string {
+		places := placesOf(others)
+		return slices.DeleteFunc(slices.Clone(all), func(name string) bool { _, ok := places[name]; return ok })
+	}
+	var faults []string
+	if lacking := without(b.Variables, names); len(lacking) > 0 && !long {
+		faults = append(faults, "lacks "+list(lacking))
+	}
+	if extra := without(names, b.Variables); len(extra) > 0 {
+		faults = append(faults, "adds "+list(extra)+", which --select can leave out")
+	}
+	if faults != nil {
+		return fmt.Errorf("%w: the input %s", ErrOtherColumns, strings.Join(faults, ", and "))
+	}
+	return nil
+}

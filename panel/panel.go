@@ -1,0 +1,258 @@
+// Package panel reads multivariate series from files as people have them, and gives their rows in
+// time order: a time, then a value for each variable.
+//
+// It takes wide tables, long ones (time, name, value), vendors' price tables and several files at
+// once, in any format that package table reads. One wide table in time order is streamed, in
+// constant memory. Anything else is held in memory, at 8 bytes a cell.
+package panel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/covary-go/covary/table"
+)
+
+// MaxHeldCells bounds a series that cannot be streamed.
+const MaxHeldCells = 250_000_000
+
+// Options are the settings of a Reader. The zero value finds everything from the input.
+type Options struct {
+	Table table.Options
+	Choices
+	// Resume, from an earlier Reader, makes this one read as that did, with the same variables in
+	// the same order, and pass over the rows up to its last.
+	Resume *Bookmark
+	// Vet, if set, may refuse the series once its first rows are known. On a live feed that can be
+	// after some have been given out.
+	Vet func(names []string, column func(i int) []float64) error
+}
+
+// Choices name the columns to read.
+type Choices struct {
+	// Time names the column of times, or those of the date and the time of day.
+	Time []string `json:"time,omitempty"`
+	// Select names the variables, in the order wanted.
+	Select []string `json:"select,omitempty"`
+	// Name is the column that names each row's variable, in a long table.
+	Name string `json:"name,omitempty"`
+	// Value is the column of values in a long table, or the field to take from a table of
+	// prices, such as Open.
+	Value string `json:"value,omitempty"`
+}
+
+// A Row is the values at one time, with NaN for a missing one.
+type Row struct {
+	Time   float64
+	Values []float64
+}
+
+// A Reader gives the rows of a series.
+type Reader struct {
+	options Options
+	sources []*source
+	held    *block // the first rows, or all of them
+	rest    *source
+	report  Report
+	mark    Bookmark
+	// order gives, for each variable, its place in the rows that are read, or -1.
+	order  []int
+	vetted bool
+}
+
+// Open starts on one or more files, or on standard input for "-".
+func Open(ctx context.Context, paths []string, options Options) (_ *Reader, err error) {
+	r := &Reader{options: options}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, r.Close())
+		}
+	}()
+	if options.Resume != nil {
+		options.Resume.complete(&r.options)
+	}
+	paths = table.Expand(paths)
+	if len(paths) == 0 {
+		return nil, errors.New("no file was given")
+	}
+	for n, path := range paths {
+		s, err := openSource(ctx, path, r.options.forFile(n, len(paths)), len(paths) == 1)
+		if err != nil {
+			return nil, err
+		}
+		r.sources = append(r.sources, s)
+	}
+	if r.held, r.report.Time = r.sources[0].held, r.sources[0].time; len(paths) > 1 {
+		if err := r.join(); err != nil {
+			return nil, err
+		}
+	} else if r.sources[0].next != nil {
+		r.rest = r.sources[0]
+	}
+	if err := r.chooseVariables(); err != nil {
+		return nil, err
+	}
+	if err := r.startBookmark(); err != nil {
+		return nil, err
+	}
+	return r, r.vet()
+}
+
+// Names returns the names of the variables.
+func (r *Reader) Names() []string { return r.mark.Variables }
+
+// TimeFormat returns how the input spells its times.
+func (r *Reader) TimeFormat() table.TimeFormat { return r.report.Time }
+
+// Live reports whether rows are still arriving, from a pipe or a terminal.
+func (r *Reader) Live() bool { return r.rest != nil && r.rest.live }
+
+// Close releases the inputs.
+func (r *Reader) Close() error {
+	var err error
+	for _, s := range r.sources {
+		err = errors.Join(err, s.close())
+	}
+	return err
+}
+
+// Head returns up to the first thousand values of variable i, from the rows read so far.
+func (r *Reader) Head(i int) []float64 {
+	var values []float64
+	for n := 0; n < r.held.len() && len(values) < 1000 && r.order[i] >= 0; n++ {
+		if x := r.held.row(n)[r.order[i]]; !math.IsNaN(x) {
+			values = append(values, x)
+		}
+	}
+	return values
+}
+
+// vetRows is how many rows of a live feed are awaited before it is vetted.
+const vetRows = 30
+
+func (r *Reader) vet() error {
+	if r.vetted = r.options.Vet == nil || r.rest == nil || r.held.len() >= vetRows; r.vetted && r.options.Vet != nil {
+		return r.options.Vet(r.Names(), r.Head)
+	}
+	return nil
+}
+
+// Rows yields each row in time order, and can be called once. The slice of values is used again
+// for the next. An error ends the sequence.
+func (r *Reader) Rows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		d := len(r.order)
+		values, before := make([]float64, d), make([]float64, d)
+		previous := math.NaN()
+		give := func(t float64, cells []float64) bool {
+			if resume := r.options.Resume; resume != nil && resume.Last != nil && t <= *resume.Last {
+				r.report.Seen++
+				return true
+			}
+			for i, at := range r.order {
+				if values[i] = math.NaN(); at >= 0 {
+					values[i] = cells[at]
+				}
+			}
+			if t == previous {
+				if slices.EqualFunc(values, before, same) {
+					r.report.Copies++
+					return true
+				}
+				r.report.SharedTimes++
+			}
+			previous, r.mark.Last = t, &previous
+			copy(before, values)
+			r.report.count(t, values)
+			return yield(Row{t, values}, nil)
+		}
+		for n, t := range r.held.times {
+			if !give(t, r.held.row(n)) {
+				return
+			}
+		}
+		if r.rest == nil {
+			return
+		}
+		for row, err := range r.rest.stream() {
+			if err == nil && !r.vetted {
+				r.held.add(row.Time, row.Values)
+				err = r.vet()
+			}
+			if err != nil {
+				yield(Row{}, err)
+				return
+			}
+			if !give(row.Time, row.Values) {
+				return
+			}
+		}
+		if !r.vetted {
+			if err := r.options.Vet(r.Names(), r.Head); err != nil {
+				yield(Row{}, err)
+			}
+		}
+	}
+}
+
+func same(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
+
+// chooseVariables settles the variables and their order, from the selection and the bookmark.
+func (r *Reader) chooseVariables() error {
+	found := r.held.names
+	names := found
+	if r.options.Select != nil {
+		layout := layoutOf(found)
+		names = nil
+		for _, name := range r.options.Select {
+			i, err := layout.Find(name)
+			if err != nil && r.options.Resume != nil && r.sources[0].long {
+				continue // today's rows need not have every name
+			}
+			if err != nil {
+				return fmt.Errorf("--select: %w", err)
+			}
+			if slices.Contains(names, found[i]) {
+				return fmt.Errorf("--select names %s twice", found[i])
+			}
+			names = append(names, found[i])
+		}
+	}
+	if resume := r.options.Resume; resume != nil {
+		if err := resume.match(names, r.sources[0].long); err != nil {
+			return err
+		}
+		names = resume.Variables
+	}
+	places := placesOf(found)
+	for _, name := range names {
+		at, ok := places[name]
+		if !ok {
+			at = -1
+		}
+		r.order = append(r.order, at)
+		r.report.Variables = append(r.report.Variables, VariableReport{Name: name})
+	}
+	r.mark.Variables = names
+	return nil
+}
+
+func layoutOf(names []string) (layout table.Layout) {
+	for _, name := range names {
+		layout.Columns = append(layout.Columns, table.Heading{Name: name})
+	}
+	layout.Named = true
+	return layout
+}
+
+func placesOf(names []string) map[string]int {
+	places := make(map[string]int, len(names))
+	for i, name := range names {
+		places[name] = i
+	}
+	return places
+}

@@ -1,0 +1,259 @@
+package panel
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/covary-go/covary/table"
+)
+
+// A plan says what each column of one table is.
+type plan struct {
+	timeColumns []int // nil if rows are only numbered
+	time        table.TimeFormat
+	long        bool
+	nameColumn  int
+	columns     []int    // of values
+	names       []string // for each of those
+	price       string   // the field taken from a table of prices
+	ignored     []string
+
+	// fields are the values, then any time, then any name.
+	fields []table.Field
+}
+
+var (
+	nameKeys = []string{"ticker", "symbol", "name", "variable", "series", "seriesid", "asset", "instrument", "sensor",
+		"sensorid", "channel", "tag", "metric", "currency", "stock", "permno", "isin", "uniqueid", "device", "deviceid", "key", "id"}
+	// closeKeys are in order of preference: an adjusted price has no false returns at splits.
+	closeKeys = []string{"adjclose", "adjustedclose", "closeadj", "adjusted", "close", "closelast", "last", "price"}
+	// unnamed matches what a table calls a column with an empty header, and what pandas calls its index.
+	unnamed = regexp.MustCompile(`^(column\d+|Unnamed: \d+|index|__index_level_0__)$`)
+)
+
+func newPlan(r *table.Reader, o Options) (*plan, error) {
+	p := &plan{}
+	timeField, err := p.findTime(r, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.findName(r, o); err != nil {
+		return nil, err
+	}
+	if err := p.findValues(r, o); err != nil {
+		return nil, err
+	}
+	for _, column := range p.columns {
+		p.fields = append(p.fields, table.NumberField(column))
+	}
+	if p.timeColumns != nil {
+		p.fields = append(p.fields, timeField)
+	}
+	if p.long {
+		p.fields = append(p.fields, table.TextField(p.nameColumn))
+	}
+	return p, nil
+}
+
+func (p *plan) findTime(r *table.Reader, o Options) (table.Field, error) {
+	for _, name := range o.Time {
+		column, err := r.Layout().Find(name)
+		if err != nil {
+			return table.Field{}, fmt.Errorf("%s: the time column: %w", r.Name(), err)
+		}
+		p.timeColumns = append(p.timeColumns, column)
+	}
+	if p.timeColumns == nil {
+		p.timeColumns = r.FindTime()
+	}
+	if p.timeColumns == nil && len(r.Layout().Columns) > 1 && isClock(r.SampleNumbers(0), len(r.Sample(0))) {
+		p.timeColumns = []int{0}
+	}
+	if p.timeColumns == nil {
+		return table.Field{}, nil
+	}
+	field, err := r.TimeField(p.timeColumns...)
+	p.time = field.Time
+	return field, err
+}
+
+// isClock reports whether the numbers in a column of so many cells run one way, as times do.
+func isClock(numbers []float64, cells int) bool {
+	if len(numbers) == 0 || len(numbers) < cells*9/10 {
+		return false
+	}
+	whole := !slices.ContainsFunc(numbers, func(x float64) bool { return x != math.Round(x) })
+	rises, falls := 0, 0
+	for n := 1; n < len(numbers); n++ {
+		if numbers[n] > numbers[n-1] {
+			rises++
+		} else if numbers[n] < numbers[n-1] {
+			falls++
+		}
+	}
+	if len(numbers) == 1 {
+		return whole
+	}
+	// A few rows may be out of place.
+	return min(rises, falls) <= len(numbers)/50 && rises+falls > 0 && (whole || len(numbers) >= 10)
+}
+
+func distinct(cells []string) int { return len(slices.Compact(slices.Sorted(slices.Values(cells)))) }
+
+// findName looks for the column of a long table that names each row's variable. It either tells
+// apart rows that share a time, or has a usual name and comes in long runs.
+func (p *plan) findName(r *table.Reader, o Options) (err error) {
+	layout := r.Layout()
+	if o.Name != "" {
+		if p.timeColumns == nil {
+			return fmt.Errorf("%s: a long table needs a column of times: give --time", r.Name())
+		}
+		if p.nameColumn, err = layout.Find(o.Name); err != nil {
+			return fmt.Errorf("%s: the column of names: %w", r.Name(), err)
+		}
+		p.long = true
+		return nil
+	}
+	if p.timeColumns == nil || o.Resume != nil {
+		return nil
+	}
+	times := make([]string, len(r.Sample(0)))
+	for _, column := range p.timeColumns {
+		times = paired(times, r.Sample(column))
+	}
+	known := layout.Known(nameKeys...)
+	candidates, rows, moments := slices.Clone(known), len(times), distinct(times)
+	for column, heading := range layout.Columns {
+		if heading.Kind == table.TextKind {
+			candidates = append(candidates, column)
+		}
+	}
+	for _, column := range candidates {
+		cells := r.Sample(column)
+		if slices.Contains(p.timeColumns, column) || slices.Contains(cells, "") {
+			continue
+		}
+		labels, pairs := distinct(cells), distinct(paired(times, cells))
+		separates := pairs > moments*5/4 && pairs >= rows*9/10 && (labels <= rows*2/3 || moments == 1)
+		runs := slices.Contains(known, column) && layout.Columns[column].Kind == table.TextKind &&
+			labels == 1 && (len(layout.Columns) == len(p.timeColumns)+2 || priceField(layout.Names()) != "")
+		if separates || runs {
+			p.long, p.nameColumn = true, column
+			break
+		}
+	}
+	return nil
+}
+
+func paired(a, b []string) []string {
+	pairs := make([]string, min(len(a), len(b)))
+	for n := range pairs {
+		pairs[n] = a[n] + "\x00" + b[n]
+	}
+	return pairs
+}
+
+func withKey(labels []string, key string) int {
+	return slices.IndexFunc(labels, func(label string) bool { return table.Key(label) == key })
+}
+
+// priceField returns the closing price among labels that are those of a day's trading, or "".
+func priceField(labels []string) string {
+	trading := withKey(labels, "high") >= 0 && withKey(labels, "low") >= 0 || withKey(labels, "volume") >= 0 && withKey(labels, "close") >= 0 ||
+		withKey(labels, "adjclose") >= 0
+	for _, key := range closeKeys {
+		if at := withKey(labels, key); at >= 0 && trading {
+			return labels[at]
+		}
+	}
+	return ""
+}
+
+func (p *plan) findValues(r *table.Reader, o Options) error {
+	layout := r.Layout()
+	for column, heading := range layout.Columns {
+		anonymous := layout.Named && unnamed.MatchString(heading.Name)
+		switch {
+		case slices.Contains(p.timeColumns, column), p.long && column == p.nameColumn, anonymous && heading.Empty:
+		case o.names(heading.Name):
+			p.columns, p.names = append(p.columns, column), append(p.names, heading.Name)
+		case heading.Kind == table.TextKind, heading.Kind == table.TimeKind, anonymous && column == 0 && isClock(r.SampleNumbers(0), 0):
+			p.ignored = append(p.ignored, heading.Name)
+		default:
+			p.columns, p.names = append(p.columns, column), append(p.names, heading.Name)
+		}
+	}
+	if len(p.columns) == 0 {
+		return fmt.Errorf("%s has no column of numbers besides its times; it has %s", r.Name(), layout.Describe())
+	}
+	if err := p.choosePrice(layout, o); err != nil {
+		return fmt.Errorf("%s: %w", r.Name(), err)
+	}
+	if selected := slices.ContainsFunc(p.names, o.selects); selected && !p.long {
+		p.keep(func(k int) bool { return o.selects(p.names[k]) })
+	}
+	return nil
+}
+
+func (o Options) selects(name string) bool {
+	return slices.ContainsFunc(o.Select, func(wanted string) bool { return wanted == name || table.Key(wanted) == table.Key(name) })
+}
+
+// names reports whether a column was asked for by name, and so must hold numbers whatever it looks like.
+func (o Options) names(column string) bool {
+	return o.selects(column) || o.Value == column || o.Resume != nil && slices.Contains(o.Resume.Variables, column)
+}
+
+// keep drops the columns of values but those at the places that wanted picks.
+func (p *plan) keep(wanted func(k int) bool) {
+	var columns []int
+	var names []string
+	for k, column := range p.columns {
+		if wanted(k) {
+			columns, names = append(columns, column), append(names, p.names[k])
+		}
+	}
+	p.columns, p.names = columns, names
+}
+
+// choosePrice narrows a table with several fields for each asset, such as Open, Close and Volume,
+// to one of them. With several rows of headers, one gives the field and another the asset.
+func (p *plan) choosePrice(layout table.Layout, o Options) error {
+	if o.Value == "" && slices.ContainsFunc(p.names, o.selects) {
+		return nil
+	}
+	label := func(k, level int) string {
+		if labels := layout.Columns[p.columns[k]].Labels; level < len(labels) {
+			return labels[level]
+		}
+		return ""
+	}
+	pick := func(labels []string) string {
+		if o.Value == "" {
+			return priceField(labels)
+		}
+		if at := withKey(labels, table.Key(o.Value)); at >= 0 {
+			return labels[at]
+		}
+		return ""
+	}
+	for level := range min(2, len(layout.Columns[p.columns[0]].Labels)) {
+		fields, assets := make([]string, len(p.columns)), make([]string, len(p.columns))
+		for k := range fields {
+			fields[k], assets[k] = label(k, level), label(k, 1-level)
+		}
+		if p.price = pick(fields); p.price != "" && !slices.Contains(assets, "") && distinct(assets) < len(assets) {
+			p.names = assets
+			p.keep(func(k int) bool { return fields[k] == p.price })
+			return nil
+		}
+	}
+	if p.price = pick(p.names); p.price != "" {
+		p.keep(func(k int) bool { return p.names[k] == p.price })
+	} else if o.Value != "" {
+		return fmt.Errorf("--value: there is no column %q among %s", o.Value, layout.Describe())
+	}
+	return nil
+}

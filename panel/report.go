@@ -1,0 +1,179 @@
+package panel
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/covary-go/covary/internal/enum"
+	"github.com/covary-go/covary/table"
+)
+
+// A Report says what a Reader understood, and what it has passed over so far.
+type Report struct {
+	Files     []FileReport     `json:"files"`
+	Time      table.TimeFormat `json:"time_format"`
+	Variables []VariableReport `json:"-"`
+	// Rows counts those given out, from the time First to Last.
+	Rows  int     `json:"rows"`
+	First float64 `json:"-"`
+	Last  float64 `json:"-"`
+	// Seen counts the rows dropped for being no later than the bookmark, and Copies those that
+	// repeated the row before, time and all.
+	Seen   int `json:"already_seen"`
+	Copies int `json:"copies"`
+	// SharedTimes counts the rows that have the time of the row before and other values. They are kept.
+	SharedTimes int `json:"shared_times"`
+	// Overlap is set when files with different variables were joined.
+	Overlap *Overlap `json:"overlap,omitempty"`
+}
+
+// A FileReport describes one input.
+type FileReport struct {
+	Name   string       `json:"name"`
+	Format table.Format `json:"format"`
+	Rows   int          `json:"rows"`
+	// TimeColumns is empty if the rows were numbered from 1 instead.
+	TimeColumns []string `json:"time_columns"`
+	// NameColumn is set for a long table, and Price for one with several fields an asset.
+	NameColumn string   `json:"name_column,omitempty"`
+	Price      string   `json:"price,omitempty"`
+	Ignored    []string `json:"ignored_columns,omitempty"`
+	Order      Order    `json:"order"`
+	// NoTime and Late count rows dropped for having no time, and for arriving out of order on a feed.
+	NoTime int `json:"no_time"`
+	Late   int `json:"late"`
+	// Replaced counts values that took the place of another for the same variable and time.
+	Replaced int `json:"replaced"`
+
+	notes []string
+}
+
+// A VariableReport counts one variable's values, which run from the time First to Last.
+type VariableReport struct {
+	Name        string
+	Values      int
+	First, Last float64
+	// Holes counts the rows between those times that lack it.
+	Holes int
+
+	missed int
+}
+
+// Overlap counts the times of joined files, and those that all of them have.
+type Overlap struct {
+	ByDate bool `json:"by_date"`
+	Times  int  `json:"times"`
+	InAll  int  `json:"in_all"`
+}
+
+// An Order is how the rows of an input were arranged.
+type Order int
+
+// The orders.
+const (
+	Ascending Order = iota
+	Descending
+	Unordered
+)
+
+var orderNames = enum.Names[Order]{"oldest first", "newest first", "out of order"}
+
+func (o Order) String() string { return orderNames.String(o) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (o Order) MarshalText() ([]byte, error) { return orderNames.Marshal(o) }
+
+// Report describes the reading so far.
+func (r *Reader) Report() Report {
+	report := r.report
+	for _, s := range r.sources {
+		s.describe()
+		report.Files = append(report.Files, s.report)
+	}
+	return report
+}
+
+// describe brings the source's report up to date, while its table is open.
+func (s *source) describe() {
+	if s.reader == nil || s.plan == nil {
+		return
+	}
+	f := &s.report
+	s.layout = s.reader.Layout()
+	f.Name, f.Format, f.Rows, f.notes = s.reader.Name(), s.layout.Format, s.rows, s.reader.Notes()
+	f.Price, f.Ignored, f.TimeColumns = s.price, s.ignored, nil
+	for _, column := range s.timeColumns {
+		f.TimeColumns = append(f.TimeColumns, s.layout.Columns[column].Name)
+	}
+	if s.long {
+		f.NameColumn = s.layout.Columns[s.nameColumn].Name
+	}
+}
+
+func (r *Report) count(t float64, values []float64) {
+	if r.Rows++; r.Rows == 1 {
+		r.First = t
+	}
+	r.Last = t
+	for i, x := range values {
+		v := &r.Variables[i]
+		if math.IsNaN(x) {
+			v.missed++
+			continue
+		}
+		if v.Values++; v.Values == 1 {
+			v.First, v.missed = t, 0
+		}
+		v.Last, v.Holes, v.missed = t, v.Holes+v.missed, 0
+	}
+}
+
+// Notes says, a line each, whatever was chosen, dropped or found missing.
+func (r Report) Notes() (notes []string) {
+	note := func(when bool, format string, args ...any) {
+		if when {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	for n, f := range r.Files {
+		// Files from one vendor are alike, and one line serves them all.
+		fresh := n == 0 || f.Price != r.Files[0].Price || f.Order != r.Files[0].Order
+		notes = append(notes, f.notes...)
+		note(f.TimeColumns == nil, "%s: no column of times was found, so rows are numbered from 1; --time names one", f.Name)
+		note(f.NameColumn != "", "%s: a long table, with variables named by %s", f.Name, f.NameColumn)
+		note(f.Price != "" && fresh, "%s: the price used is %s; --value picks another", f.Name, f.Price)
+		note(f.Ignored != nil, "%s: columns that are not variables: %s", f.Name, list(f.Ignored))
+		note(f.Order != Ascending && fresh, "%s: rows were %s, and have been sorted", f.Name, f.Order)
+		note(f.NoTime > 0, "%s: rows dropped for having no time: %d", f.Name, f.NoTime)
+		note(f.Late > 0, "%s: rows dropped for arriving late: %d", f.Name, f.Late)
+		note(f.Replaced > 0, "%s: values that replace an earlier one for the same variable and time: %d", f.Name, f.Replaced)
+	}
+	if o := r.Overlap; o != nil {
+		unit := "time"
+		if o.ByDate {
+			unit = "date"
+		}
+		note(true, "%d files were joined by %s; they overlap on %d of %d %ss", len(r.Files), unit, o.InAll, o.Times, unit)
+	}
+	note(r.Seen > 0, "rows skipped because the state has already seen them: %d", r.Seen)
+	note(r.Copies > 0, "rows dropped as exact copies: %d", r.Copies)
+	note(r.SharedTimes > 0, "rows that share their time with the row before, and are kept: %d", r.SharedTimes)
+	var missing []string
+	for _, v := range r.Variables {
+		if v.Values < r.Rows {
+			missing = append(missing, fmt.Sprintf("%s %d", v.Name, r.Rows-v.Values))
+		}
+	}
+	note(missing != nil, "missing cells: %s", list(missing))
+	return notes
+}
+
+// list joins the first few items, and counts the rest.
+func list(items []string) string {
+	const most = 10
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items, ", ")
+}

@@ -1,0 +1,220 @@
+package panel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/covary-go/covary/table"
+)
+
+// headCells is how much of a file is held before the rest is streamed.
+const headCells = 1 << 19
+
+// A source is one input.
+type source struct {
+	*plan
+	path    string
+	options Options
+	reader  *table.Reader
+	layout  table.Layout
+	live    bool // it cannot be read twice
+	held    *block
+	report  FileReport
+
+	// next gives the batches that follow the held rows. It is nil once there are none.
+	next func() (*table.Batch, error, bool)
+	stop func()
+	rows int
+}
+
+// openSource reads an input, or only its first rows if it may be streamed and is in order.
+func openSource(ctx context.Context, path string, options Options, mayStream bool) (_ *source, err error) {
+	s := &source{path: path, options: options}
+	if info, err := os.Stat(path); path == "-" || err == nil && !info.Mode().IsRegular() {
+		s.live = true
+	}
+	if s.reader, err = table.Open(ctx, path, options.Table); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil || s.next == nil {
+			err = errors.Join(err, s.close())
+		}
+	}()
+	if s.plan, err = newPlan(s.reader, options); err != nil {
+		return nil, err
+	}
+	s.next, s.stop = iter.Pull2(s.reader.Batches(s.fields...))
+	if s.long {
+		return s, s.readLong()
+	}
+	s.held = &block{names: s.names}
+	for s.next != nil {
+		if err := s.holdBatch(); err != nil {
+			return nil, err
+		}
+		enough := len(s.held.values) >= headCells || s.live && options.Table.Live && s.held.len() > 0
+		if mayStream && enough && s.next != nil {
+			if mayStream = slices.IsSorted(s.held.times) && (s.live || s.fileIsInOrder(ctx)); mayStream {
+				break
+			}
+		}
+	}
+	s.report.Order = s.held.sort()
+	return s, s.refuseHiddenNames()
+}
+
+func (s *source) close() error {
+	if s.stop != nil {
+		s.stop()
+	}
+	if s.reader == nil {
+		return nil
+	}
+	s.describe()
+	reader := s.reader
+	s.reader = nil
+	return reader.Close()
+}
+
+// batch returns the next batch, or nil at the end.
+func (s *source) batch() (*table.Batch, error) {
+	batch, err, ok := s.next()
+	if !ok {
+		s.next = nil
+	}
+	return batch, err
+}
+
+// timeAt returns the time of a row, which is its number if the table has no times.
+func (s *source) timeAt(batch *table.Batch, n int) (t float64, ok bool) {
+	if s.rows++; s.timeColumns == nil {
+		return float64(s.rows), true
+	}
+	if t = batch.Numbers[len(s.names)][n]; math.IsNaN(t) {
+		s.report.NoTime++
+		return t, false
+	}
+	return t, true
+}
+
+func (s *source) holdBatch() error {
+	batch, err := s.batch()
+	if err != nil || batch == nil {
+		return err
+	}
+	if len(s.held.values) > MaxHeldCells {
+		return errTooLarge
+	}
+	for n := range batch.Lines {
+		if t, ok := s.timeAt(batch, n); ok {
+			s.held.times = append(s.held.times, t)
+			for _, column := range batch.Numbers[:len(s.names)] {
+				s.held.values = append(s.held.values, column[n])
+			}
+		}
+	}
+	return nil
+}
+
+// fileIsInOrder reads the times of the whole file a second time. It leaves any fault in them for
+// the real reading to find.
+func (s *source) fileIsInOrder(ctx context.Context) bool {
+	if s.timeColumns == nil {
+		return true
+	}
+	options, layout := s.options.Table, s.reader.Layout()
+	options.Layout, options.BadRow = &layout, func(*table.RowError) error { return nil }
+	again, err := table.Open(ctx, s.path, options)
+	if err != nil {
+		return true
+	}
+	defer func() { _ = again.Close() }() // it was only read
+	field, err := again.TimeField(s.timeColumns...)
+	if err != nil {
+		return true
+	}
+	latest := math.Inf(-1)
+	for batch, err := range again.Batches(field) {
+		if err != nil {
+			break
+		}
+		for _, t := range batch.Numbers[0] {
+			if t < latest {
+				return false
+			} else if t > latest {
+				latest = t
+			}
+		}
+	}
+	return true
+}
+
+// stream yields the rows that follow the held ones.
+func (s *source) stream() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		values, latest := make([]float64, len(s.names)), s.held.times[s.held.len()-1]
+		for {
+			batch, err := s.batch()
+			if err != nil {
+				yield(Row{}, err)
+			}
+			if err != nil || batch == nil {
+				return
+			}
+			for n, line := range batch.Lines {
+				t, ok := s.timeAt(batch, n)
+				if !ok {
+					continue
+				}
+				if t < latest {
+					if err := s.late(line, t, latest); err != nil {
+						yield(Row{}, err)
+						return
+					}
+					continue
+				}
+				latest = t
+				for i := range values {
+					values[i] = batch.Numbers[i][n]
+				}
+				if !yield(Row{t, values}, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s *source) late(line int, t, latest float64) error {
+	fault := s.reader.ErrorAt(line, s.timeColumns[0], fmt.Errorf(
+		"%s comes after %s, and a feed cannot be sorted: give the rows as a file, or pass over late ones with --skip-bad-rows",
+		s.time.Format(t), s.time.Format(latest)))
+	if s.options.Table.BadRow == nil {
+		return fault
+	}
+	s.report.Late++
+	return s.options.Table.BadRow(fault)
+}
+
+// refuseHiddenNames catches a long table that was taken for a wide one: its times come round again.
+func (s *source) refuseHiddenNames() error {
+	if s.report.Order != Unordered || len(s.ignored) == 0 {
+		return nil
+	}
+	repeats := 0
+	for n := 1; n < s.held.len(); n++ {
+		if s.held.times[n] == s.held.times[n-1] && !slices.EqualFunc(s.held.row(n), s.held.row(n-1), same) {
+			repeats++
+		}
+	}
+	if repeats > s.held.len()/5 {
+		return fmt.Errorf("%s: %d rows repeat an earlier time with other values: if a column such as %s names each row's variable, give it as --name", s.reader.Name(), repeats, s.ignored[0])
+	}
+	return nil
+}
