@@ -102,6 +102,16 @@ func (f *Filter) Names() []string { return f.names }
 // Options returns the filter's settings.
 func (f *Filter) Options() Options { return f.options }
 
+// Ready reports whether any variable has a forecast.
+func (f *Filter) Ready() bool {
+	for i := range f.variables {
+		if f.active(i) {
+			return true
+		}
+	}
+	return false
+}
+
 // Update scores a row under the current forecast, and then learns from it. Once every variable has
 // started it does not allocate. After an error other than a row of the wrong length or a
 // [CellError], the filter is of no further use.
@@ -189,7 +199,7 @@ func (f *Filter) advance() error {
 		}
 		f.review(i, x)
 	}
-	if f.begun || !slices.ContainsFunc(f.variables, func(v variable) bool { return v.status == Active }) {
+	if f.begun || !f.Ready() {
 		return nil
 	}
 	// The warm-up has set the first scales. Its rows also say something about the correlations.

@@ -105,9 +105,38 @@ func (f *Filter) Mean(dst []float64, horizon int) []float64 {
 	return dst
 }
 
-// Correlation is like Covariance, with the matrix rescaled to a unit diagonal.
-func (f *Filter) Correlation(dst *mat.SymDense, horizon int) {
-	f.Covariance(dst, horizon)
+// Forecast is like Covariance, for any quantity. The precision and partial correlations are those
+// of the Active variables: copies have NaN, since no inverse could include them.
+func (f *Filter) Forecast(dst *mat.SymDense, q Quantity, horizon int) error {
+	switch q {
+	case CovarianceQuantity:
+		f.Covariance(dst, horizon)
+	case CorrelationQuantity:
+		f.Covariance(dst, horizon)
+		standardize(dst, 1)
+	case VolatilityQuantity:
+		f.Covariance(dst, horizon)
+		m := dst.RawSymmetric()
+		for i := range m.N {
+			row := m.Data[i*m.Stride:][:m.N]
+			row[i] = math.Sqrt(row[i])
+			floats.Scale(0, row[i+1:])
+		}
+	case PrecisionQuantity, PartialCorrelationQuantity:
+		if err := f.precision(dst, horizon); err != nil {
+			return err
+		}
+		if q == PartialCorrelationQuantity {
+			standardize(dst, -1)
+		}
+	default:
+		return fmt.Errorf("unknown quantity %v", q)
+	}
+	return nil
+}
+
+// standardize rescales a matrix to a unit diagonal, and multiplies the other entries by sign.
+func standardize(dst *mat.SymDense, sign float64) {
 	m := dst.RawSymmetric()
 	for i := range m.N {
 		m.Data[i*m.Stride+i] = math.Sqrt(m.Data[i*m.Stride+i])
@@ -115,7 +144,7 @@ func (f *Filter) Correlation(dst *mat.SymDense, horizon int) {
 	for i := range m.N {
 		row := m.Data[i*m.Stride:][:m.N]
 		for j := i + 1; j < m.N; j++ {
-			row[j] = min(max(row[j]/(row[i]*m.Data[j*m.Stride+j]), -1), 1)
+			row[j] = min(max(sign*row[j]/(row[i]*m.Data[j*m.Stride+j]), -1), 1)
 		}
 		if row[i] > 0 {
 			row[i] = 1
@@ -123,9 +152,7 @@ func (f *Filter) Correlation(dst *mat.SymDense, horizon int) {
 	}
 }
 
-// Precision is like Covariance, and gives the inverse of the matrix of the Active variables. Copies
-// have NaN, since no inverse could include them.
-func (f *Filter) Precision(dst *mat.SymDense, horizon int) error {
+func (f *Filter) precision(dst *mat.SymDense, horizon int) error {
 	f.fillMatrix(horizon)
 	inverse, err := f.invert(f.matrix, f.active)
 	if err != nil {
@@ -163,13 +190,4 @@ func (f *Filter) invert(covariance []float64, keep func(i int) bool) (*square.Ma
 		return nil, errSingular
 	}
 	return f.inverse, nil
-}
-
-// Memory returns the effective number of rows behind the correlations of the Adaptive method, and
-// NaN for the others.
-func (f *Filter) Memory() float64 {
-	if e, ok := f.engine.(interface{ Memory() float64 }); ok {
-		return e.Memory()
-	}
-	return math.NaN()
 }

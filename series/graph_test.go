@@ -238,7 +238,7 @@ func TestAKnownGraphImprovesTheAdaptiveForecast(t *testing.T) {
 			t.Fail()
 		}
 		var precision mat.SymDense
-		if err := confined.Precision(&precision, 1); err != nil {
+		if err := confined.Forecast(&precision, series.PrecisionQuantity, 1); err != nil {
 			t.Fatal(err)
 		}
 		for i := range d {

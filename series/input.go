@@ -3,6 +3,8 @@ package series
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 const (
@@ -89,6 +91,31 @@ func Guess(column []float64) Input {
 		return Prices
 	}
 	return Levels
+}
+
+// AreReturns reports whether a column in time order cannot be prices, because it changes sign
+// freely, or is gross returns, which scatter about 1.
+func AreReturns(column []float64) bool {
+	var present, negative, nearOne int
+	for _, x := range column {
+		if math.IsNaN(x) {
+			continue
+		}
+		if present++; x < 0 {
+			negative++
+		} else if math.Abs(x-1) < 0.1 {
+			nearOne++
+		}
+	}
+	if negative > present/20 {
+		return true
+	}
+	if present < 100 || nearOne < present*9/10 {
+		return false
+	}
+	// A currency pegged at par scatters about 1 too, but by far less than any return.
+	values := slices.DeleteFunc(slices.Clone(column), math.IsNaN)
+	return stat.StdDev(values, nil) > 0.002 && stat.Correlation(values[1:], values[:present-1], nil) < 0.2
 }
 
 // trimmedMean sorts sizes and averages all but the largest 2%, which may be glitches.

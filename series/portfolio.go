@@ -41,6 +41,8 @@ type Risk struct {
 	// ValueAtRisk is the loss that is exceeded with probability 1 - level, and ExpectedShortfall
 	// the mean loss when it is. A loss is positive.
 	ValueAtRisk, ExpectedShortfall float64
+	// Shares holds each variable's part of the variance. They sum to one.
+	Shares []float64
 	// History is the number of earlier returns behind the tail.
 	History int
 }
@@ -169,6 +171,13 @@ func (f *Filter) Risk(horizon int, level float64) (Risk, error) {
 	}
 	f.fillMatrix(horizon)
 	risk.Volatility = volatility(f.matrix, f.expose())
+	d := len(f.names)
+	risk.Shares = make([]float64, d)
+	for i, weight := range p.weights {
+		if source, slope := f.basis(i); !math.IsNaN(slope) && weight != 0 {
+			risk.Shares[i] = weight * slope * floats.Dot(p.exposure, f.matrix[source*d:][:d]) / (risk.Volatility * risk.Volatility)
+		}
+	}
 	quantile, shortfall := p.tail(level)
 	risk.ValueAtRisk, risk.ExpectedShortfall = quantile*risk.Volatility-risk.Mean, shortfall*risk.Volatility-risk.Mean
 	return risk, nil

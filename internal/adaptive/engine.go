@@ -98,9 +98,6 @@ func (e *Engine) listActive() {
 	}
 }
 
-// Memory returns the effective number of rows behind the correlations.
-func (e *Engine) Memory() float64 { return e.shape.memory() }
-
 // A stretch multiplies by factor the variance along the leading direction u, given all the others:
 // it adds (factor - 1) u u' / reach to the shape C, where reach is u' inv(C) u.
 type stretch struct{ factor, reach float64 }

@@ -183,18 +183,6 @@ func (o *outlook) advance(s *shape) {
 	}
 }
 
-// memory is the number of equally weighted rows whose mean is as noisy as the shape.
-func (s *shape) memory() float64 {
-	noise := 0.0
-	for j, a := range averageRates {
-		for k, b := range averageRates {
-			noise += s.weights[j] * s.weights[k] * a * b / (a + b - a*b)
-		}
-	}
-	share := floats.Sum(s.weights[:averages])
-	return min(share*share/noise, float64(s.rows))
-}
-
 func (s *shape) state(c *engine.Codec) {
 	c.Int(&s.rows, &s.pending)
 	c.Floats(s.weights[:], s.leading)

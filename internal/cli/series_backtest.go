@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/covary-go/covary/panel"
+	"github.com/covary-go/covary/series"
+	"github.com/covary-go/covary/table"
+)
+
+func init() { register(seriesGroup, newSeriesBacktest) }
+
+// Methods that a backtest takes by another name.
+var methodAliases = map[string]string{
+	"riskmetrics": "ewma:11.2", // a decay of 0.94 a row
+	"sample":      "ewma:1e12", // every row so far, with equal weight
+}
+
+// defaultMethods are those that can serve d variables.
+func defaultMethods(d int) []string {
+	switch {
+	case d <= 5:
+		return []string{"adaptive", "ewma", "riskmetrics", "sample", "walk"}
+	case d <= 50:
+		return []string{"adaptive", "ewma", "riskmetrics", "sample"}
+	}
+	return []string{"adaptive", "ewma"}
+}
+
+// parseMethods returns base with each method in turn.
+func parseMethods(names []string, base series.Options) ([]series.Options, error) {
+	var methods []series.Options
+	for _, name := range names {
+		if meaning, ok := methodAliases[name]; ok {
+			name = meaning
+		}
+		options := base
+		method, halfLife, timed := strings.Cut(name, ":")
+		err := options.Method.UnmarshalText([]byte(method))
+		if err == nil && timed {
+			options.HalfLife, err = strconv.ParseFloat(halfLife, 64)
+		}
+		if err != nil || timed && (options.Method != series.EWMA || !(options.HalfLife >= 1)) {
+			return nil, usagef("--methods: %q is not adaptive, walk, ewma, ewma:HALF-LIFE, riskmetrics or sample", name)
+		}
+		methods = append(methods, options)
+	}
+	return methods, nil
+}
+
+type seriesBacktest struct {
+	in        seriesInput
+	out       tableOutput
+	portfolio portfolioFlags
+	methods   []string
+	skip      int
+}
+
+func newSeriesBacktest() *cobra.Command {
+	var c seriesBacktest
+	cmd := &cobra.Command{
+		Use:   "backtest FILE...",
+		Short: "Compare methods on your own series, one row ahead",
+		Example: `  covary series backtest prices.csv --input prices
+  covary series backtest returns.csv --methods adaptive,ewma:60 --weights book.csv --level 0.975`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: c.run,
+	}
+	cmd.Flags().StringSliceVar(&c.methods, "methods", nil, "`LIST` of adaptive, walk, ewma, ewma:HALF-LIFE, riskmetrics, sample (default: those that suit the size)")
+	cmd.Flags().IntVar(&c.skip, "skip", 100, "`ROWS` after the warm-up to learn from without judging")
+	c.portfolio.addFlags(cmd, equalWeights)
+	seedFlag(cmd, &c.in.options.Seed)
+	c.out.addFlags(cmd)
+	c.in.addFlags(cmd)
+	return cmd
+}
+
+func (c *seriesBacktest) run(cmd *cobra.Command, paths []string) error {
+	if c.skip < 0 {
+		return usagef("--skip must not be negative")
+	}
+	if err := c.portfolio.check(); err != nil {
+		return err
+	}
+	reader, err := c.in.open(cmd, paths)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = reader.Close() }() // it was only read
+	if len(c.methods) == 0 {
+		c.methods = defaultMethods(len(reader.Names()))
+	}
+	methods, err := parseMethods(c.methods, c.in.options)
+	if err != nil {
+		return err
+	}
+	weights, err := c.portfolio.read(cmd, reader.Names())
+	if err != nil {
+		return err
+	}
+	test, err := series.NewBacktest(reader.Names(), methods,
+		series.BacktestOptions{Weights: weights, Level: c.portfolio.level, Skip: c.skip, Threads: c.in.options.Threads})
+	if err != nil {
+		return err
+	}
+	notes := newSeriesNotes(test.Filter(0), reader, func(note string) { notef(cmd, "%s", note) })
+	err = eachRow(cmd.Context(), reader, func(row panel.Row) error {
+		result, err := test.Update(row.Values)
+		return notes.take(row.Time, result, err)
+	})
+	if err != nil {
+		return err
+	}
+	if err := notes.finish(); err != nil {
+		return err
+	}
+	performances := test.Performances()
+	if performances[0].Rows == 0 {
+		return fmt.Errorf("no row is left to judge after a warm-up of %d and --skip %d", series.WarmUp, c.skip)
+	}
+	return c.write(cmd, performances)
+}
+
+func (c *seriesBacktest) write(cmd *cobra.Command, performances []series.Performance) error {
+	columns := []table.Column{table.Text("method"), table.Integer("rows")}
+	columns = append(columns, table.Numbers("logp", "difference", "standard_error", "min_variance_volatility")...)
+	columns = append(columns, table.Integer("exceedances"))
+	columns = append(columns, table.Numbers("exceedance_rate", "coverage_p", "independence_p", "over_99th_percentile")...)
+	return c.out.write(cmd, columns, func(w *table.Writer) error {
+		for k, p := range performances {
+			w.Text(c.methods[k])
+			w.Integer(p.Rows)
+			w.Numbers(p.LogDensity, p.Difference, p.StandardError, p.MinimumVariance)
+			w.Integer(p.Exceedances)
+			w.Numbers(p.ExceedanceRate, p.CoverageP, p.IndependenceP, p.Odd)
+			if err := w.EndRow(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

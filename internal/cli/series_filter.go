@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/covary-go/covary/panel"
+	"github.com/covary-go/covary/series"
+	"github.com/covary-go/covary/table"
+)
+
+func init() { register(seriesGroup, newSeriesFilter) }
+
+// saveInterval is how often the state of a live feed is saved.
+const saveInterval = time.Minute
+
+// errNothingNew keeps a second run on the same rows from emptying the first one's output.
+var errNothingNew = errors.New("no new rows")
+
+// A matrixChoice is the value of --output: a quantity, or none.
+type matrixChoice struct {
+	series.Quantity
+	none bool
+}
+
+func (c *matrixChoice) MarshalText() ([]byte, error) {
+	if c.none {
+		return []byte("none"), nil
+	}
+	return c.Quantity.MarshalText()
+}
+
+func (c *matrixChoice) UnmarshalText(text []byte) error {
+	if c.none = string(text) == "none"; c.none {
+		return nil
+	}
+	if err := c.Quantity.UnmarshalText(text); err != nil {
+		return fmt.Errorf("%w, none (to name a file, use -o)", err)
+	}
+	return nil
+}
+
+type seriesFilter struct {
+	model  seriesModel
+	out    tableOutput
+	output matrixChoice
+	blame  int
+	alarms float64
+}
+
+func newSeriesFilter() *cobra.Command {
+	var c seriesFilter
+	cmd := &cobra.Command{
+		Use:   "filter FILE...",
+		Short: "Forecast the covariance before each row, and say how odd the row was",
+		Example: `  covary series filter prices.csv --input prices --output vol
+  covary series filter sensors.csv --input levels --alarms 99.9 --state sensors.state`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: c.run,
+	}
+	choiceFlag(cmd, &c.output, "output", "the forecast's columns, `cov|corr|precision|partial|vol|none`")
+	cmd.Flags().IntVar(&c.blame, "blame", 0, "name the `N` variables most to blame for each row")
+	cmd.Flags().Float64Var(&c.alarms, "alarms", 0, "give only rows at or over this `PERCENTILE`; implies --blame 3 --output none")
+	c.out.addFlags(cmd)
+	c.model.addFlags(cmd)
+	c.model.addStateFlag(cmd)
+	c.model.walk.addBandFlags(cmd)
+	return cmd
+}
+
+func (c *seriesFilter) run(cmd *cobra.Command, paths []string) error {
+	changed := cmd.Flags().Changed
+	if changed("alarms") {
+		if !(c.alarms > 1 && c.alarms <= 100) {
+			return usagef("--alarms is a percentile over 1 and up to 100, such as 99.9")
+		}
+		if !changed("blame") {
+			c.blame = 3
+		}
+		c.output.none = c.output.none || !changed("output")
+	}
+	if c.blame < 0 {
+		return usagef("--blame must not be negative")
+	}
+	run, err := c.model.start(cmd, paths, c.out.path)
+	if err != nil {
+		return err
+	}
+	defer run.close()
+	if c.blame = min(c.blame, len(run.filter.Names())); c.blame > 0 {
+		run.filter.KeepForecasts()
+	}
+	c.out.live = run.reader.Live()
+	// Each row of a live feed is out as soon as it is seen, so the state may follow at any time.
+	flowing := c.out.live && isStandardStream(c.out.path)
+	err = c.out.write(cmd, c.columns(run), func(w *table.Writer) error { return c.fill(run, w, flowing) })
+	switch {
+	case errors.Is(err, errNothingNew):
+		notef(cmd, "there are no new rows, so %s is left as it was", c.out.path)
+		return nil
+	case errors.Is(err, context.Canceled) && flowing:
+		return errors.Join(err, run.save())
+	case err != nil:
+		return err
+	}
+	return run.save()
+}
+
+func (c *seriesFilter) columns(run *seriesRun) []table.Column {
+	columns := []table.Column{run.timeColumn(), table.Number("logp"), table.Number("percentile")}
+	var names []string
+	if !c.output.none {
+		names = triangleOf(c.output.Quantity).appendColumns(nil, c.output.Quantity.String(), run.filter.Names())
+	}
+	columns = append(columns, table.Numbers(append(names, c.model.walk.columns(run.filter.Names())...)...)...)
+	for n := range c.blame {
+		columns = append(columns, table.Text(fmt.Sprint("blame", n+1)), table.Number(fmt.Sprint("sigmas", n+1)))
+	}
+	return columns
+}
+
+func (c *seriesFilter) fill(run *seriesRun, w *table.Writer, flowing bool) error {
+	var (
+		forecast mat.SymDense
+		cells    []float64
+		saved    = time.Now()
+	)
+	err := run.each(func(row panel.Row) error {
+		if !c.output.none {
+			if err := run.filter.Forecast(&forecast, c.output.Quantity, 1); err != nil {
+				return err
+			}
+		}
+		result, err := run.update(row)
+		if err != nil {
+			return err
+		}
+		if c.alarms == 0 || result.Percentile >= c.alarms {
+			cells = append(cells[:0], row.Time, result.LogDensity, result.Percentile)
+			if !c.output.none {
+				cells = triangleOf(c.output.Quantity).appendCells(cells, &forecast)
+			}
+			if cells, err = c.model.walk.appendCells(cells, run.filter, result); err != nil {
+				return err
+			}
+			w.Numbers(cells...)
+			if err := errors.Join(c.writeBlame(w, run.filter), w.EndRow()); err != nil {
+				return err
+			}
+		}
+		if flowing && time.Since(saved) > saveInterval {
+			saved = time.Now()
+			return run.save()
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := run.notes.finish(); err != nil {
+		return err
+	}
+	if info, err := os.Stat(c.out.path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && run.resumed && run.reader.Report().Rows == 0 {
+		return errNothingNew
+	}
+	return nil
+}
+
+func (c *seriesFilter) writeBlame(w *table.Writer, f *series.Filter) error {
+	if c.blame == 0 {
+		return nil
+	}
+	suspects, err := f.Blame(c.blame)
+	for _, suspect := range suspects {
+		w.Text(f.Names()[suspect.Variable])
+		w.Number(suspect.Sigmas)
+	}
+	for range 2 * (c.blame - len(suspects)) {
+		w.Empty()
+	}
+	return err
+}
