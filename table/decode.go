@@ -19,6 +19,8 @@ type Field struct {
 	// more lists the further columns of a time, and calendar says that they are month, day and so on.
 	more     []int
 	calendar bool
+	// clockDigits is set if the second column is a time of day without colons.
+	clockDigits int
 }
 
 // TextField asks for a column as trimmed text.
@@ -64,6 +66,8 @@ type decoder struct {
 	batch   *Batch
 	// labelled says that the first column holds numbers or times, so that a word there is amiss.
 	labelled bool
+	// timed says that a field is of times.
+	timed bool
 	// codes holds the numbers among Options.Missing.
 	codes []float64
 	clock []byte
@@ -84,6 +88,7 @@ func (r *Reader) newDecoder(fields []Field) *decoder {
 	d.labelled = r.layout.Columns[0].Kind != TextKind
 	for f, field := range fields {
 		d.parsers[f].format, d.parsers[f].decimal = field.Time, r.layout.Columns[field.column].Decimal
+		d.timed = d.timed || field.kind == TimeKind
 		if field.kind == TextKind {
 			d.parsers[f].words = map[string]string{}
 		}
@@ -124,7 +129,7 @@ func (d *decoder) add(row record) {
 	if err == nil && len(cells) != len(d.layout.Columns) {
 		cells, err = d.fitWidth(cells)
 	}
-	amiss := err != nil || cells[0] == "" || (cells[0][0]-'+' > '9'-'+' && (d.labelled || cells[0][0] == '#' || len(d.fields) == d.textFields))
+	amiss := err != nil || d.startsOddly(cells[0])
 	for f := 0; f < len(d.fields) && err == nil; f++ {
 		field, parser := &d.fields[f], &d.parsers[f]
 		column = field.column
@@ -157,6 +162,18 @@ func (d *decoder) add(row record) {
 		column, err = -1, fmt.Errorf("%s is not a row of the table", quote(strings.Join(row.cells, d.layout.Separator)))
 	}
 	d.reject(row.line, role, column, err)
+}
+
+// startsOddly reports whether a row whose fields can be read may still be no data. With times among the
+// fields, only a comment or a total can: any other such row has no time.
+func (d *decoder) startsOddly(first string) bool {
+	switch {
+	case first != "" && first[0]-'+' <= '9'-'+':
+		return false
+	case !d.timed:
+		return true
+	}
+	return strings.HasPrefix(first, "#") || (d.labelled && first > "A" && slices.Contains(summaryWords, Key(first)))
 }
 
 // reject leaves out the row that is being added.

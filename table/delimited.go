@@ -92,6 +92,10 @@ func (r *Reader) findDialect(known classifier, text string) dialect {
 		}
 		d := dialect{separator: separator, oneLine: r.live}
 		rows := sampleText(known, d, text, func(rows, cells int) bool { return rows >= 300 || (rows >= 8 && cells >= 5000) })
+		if r.options.NoHeader {
+			rows = slices.DeleteFunc(rows, func(row sampled) bool { return row.isComment() })
+			rows = rows[:min(1, len(rows))]
+		}
 		width, weight := commonWidth(rows)
 		// Weights are compared for each row, since the samples differ in length.
 		if score := 1000 * weight / max(1, len(rows)-leadingComments(rows)); width > 1 && score > bestScore+bestScore/3 {

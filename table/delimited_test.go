@@ -106,6 +106,9 @@ func TestHeaders(t *testing.T) {
 	}
 	expect(t, "given names", "1 2\n3 4\n", table.Options{Names: []string{"t", "x"}}, "t,x | 1,2 | 3,4")
 	expect(t, "no header", "a,b\nb,c\n", table.Options{NoHeader: true}, "column1,column2 | a,b | b,c")
+	expect(t, "no header, a comment", "# a b\nx,y\n# a, b, c\ny,z\n", table.Options{NoHeader: true}, "column1,column2 | x,y | y,z")
+	refuse(t, "no header, no footer", "1,2\n2,3\nfoo,bar\n", table.Options{NoHeader: true}, "line 3")
+	refuse(t, "no header, a wider row", "x,y\ny,z,x\n", table.Options{NoHeader: true}, "line 2")
 }
 
 func TestFaultsNameTheirPlace(t *testing.T) {

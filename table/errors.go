@@ -65,3 +65,10 @@ func quote(s string) string {
 	}
 	return strconv.Quote(s)
 }
+
+// guard, deferred, turns the panic of a library on a damaged binary file into an error.
+func guard(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the file is damaged: %v", cause)
+	}
+}

@@ -38,7 +38,7 @@ func (g *geometry) positions() (positions [][]json.Number, isLine bool, err erro
 	switch g.Type {
 	case "Point":
 		positions = make([][]json.Number, 1)
-		return positions, false, json.Unmarshal(g.Coordinates, &positions[0])
+		err = json.Unmarshal(g.Coordinates, &positions[0])
 	case "LineString", "MultiPoint", "MovingPoint":
 		err = json.Unmarshal(g.Coordinates, &positions)
 	case "MultiLineString":
@@ -46,9 +46,12 @@ func (g *geometry) positions() (positions [][]json.Number, isLine bool, err erro
 		err = json.Unmarshal(g.Coordinates, &lines)
 		positions = slices.Concat(lines...)
 	default:
-		err = fmt.Errorf("its geometry is a %s, and only points and lines are read", g.Type)
+		return nil, false, fmt.Errorf("its geometry has the type %s, and only Point, LineString and the like are read", quote(g.Type))
 	}
-	return positions, true, err
+	if err != nil {
+		return nil, false, fmt.Errorf("its coordinates are not the numbers of a %s", g.Type)
+	}
+	return positions, g.Type != "Point", nil
 }
 
 // feature gives a row for each vertex. A property with an element for each vertex is shared out

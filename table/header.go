@@ -17,8 +17,10 @@ func (r *Reader) findHeader(rows []sampled) error {
 		return errManyColumns
 	}
 	width, _ := commonWidth(rows)
-	start := 0
-	if !r.options.NoHeader {
+	start := leadingComments(rows)
+	if r.options.NoHeader {
+		width = len(rows[start].cells)
+	} else {
 		start = dataStart(rows, width)
 	}
 	data := rows[start:]
@@ -32,7 +34,10 @@ func (r *Reader) findHeader(rows []sampled) error {
 	}
 	// Some programs leave out a row's last cells when they are empty.
 	r.ragged = r.ragged || (short >= 3 && short > len(data)/20)
-	header := headerRows(rows[:start], filled, width)
+	var header []sampled
+	if !r.options.NoHeader {
+		header = headerRows(rows[:start], filled, width)
+	}
 	if len(header) == 1 && header[0].filled == filled-1 && hasRowNames(header[0], data) {
 		header[0].cells, header[0].filled = append([]string{""}, header[0].cells...), filled
 	}

@@ -152,7 +152,7 @@ func (d *jsonDocument) element(object json.RawMessage) error {
 	}
 	var err error
 	var f feature
-	if failure := json.Unmarshal(object, &f); f.Type == "Feature" {
+	if failure := json.Unmarshal(object, &f); f.Type == "Feature" || f.Geometry != nil && f.Geometry.Coordinates != nil && f.Properties != nil {
 		if d.geographic, err = true, failure; err == nil {
 			err = d.feature(f)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // keyedColumns gives each key of an object its column. While it is open, a new key adds one.
@@ -13,6 +14,8 @@ type keyedColumns struct {
 	names []string
 	index map[string]int
 	open  bool
+	// late is a key with a value that was met after the columns were closed.
+	late atomic.Pointer[string]
 }
 
 // set puts a value in its column of a row, which it widens as needed.
@@ -20,6 +23,9 @@ func (k *keyedColumns) set(cells []string, key, value string) []string {
 	column, ok := k.index[key]
 	if !ok {
 		if !k.open || len(k.names) > MaxColumns {
+			if value != "" && k.late.Load() == nil {
+				k.late.Store(new(strings.Clone(key)))
+			}
 			return cells
 		}
 		column, key = len(k.names), strings.Clone(key)
@@ -39,7 +45,7 @@ func (r *Reader) useKeyed(keys *keyedColumns, rows []sampled) error {
 			keys.set(nil, column.Name, "") // a daily file may leave out a key that has no value
 		}
 	}
-	keys.open, r.ragged = false, true
+	keys.open, r.keys, r.ragged = false, keys, true
 	columns := make([]Heading, len(keys.names))
 	for i, name := range keys.names {
 		columns[i].Name = name
@@ -87,13 +93,18 @@ func (j jsonLines) each(text string, line int, s *scratch, visit func(record)) {
 	for ; text != ""; line++ {
 		var object string
 		object, text = cutLine(text)
-		if object = strings.TrimSuffix(trim(object), ","); object == "" {
+		if object = strings.TrimSuffix(trim(object), ","); object == "" || isRemark(object) {
 			continue
 		}
 		s.cells = append(s.cells[:0], make([]string, max(1, len(j.keys.names)))...)
 		err := flatten(object, s, func(key, value string) { s.cells = j.keys.set(s.cells, key, value) })
 		visit(record{line: line, cells: s.cells, err: err})
 	}
+}
+
+// isRemark reports whether a line among JSON is a comment or a code fence.
+func isRemark(line string) bool {
+	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "```")
 }
 
 // flatten shows visit each scalar of a JSON object under its path: {"gps":{"fix":[1,2]}} has gps.fix.0 and

@@ -155,6 +155,10 @@ func (r *Reader) openText(raw *bufio.Reader) error {
 }
 
 func textFormat(start string) Format {
+	for isRemark(start) {
+		_, start = cutLine(start)
+		start = trim(start)
+	}
 	first, _ := cutLine(start)
 	packed := strings.Join(strings.Fields(start[:min(len(start), 4096)]), "")
 	switch {

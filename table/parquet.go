@@ -29,13 +29,6 @@ type parquetBlock struct {
 	row, rows int
 }
 
-// guard turns the panics of the Parquet library on a damaged file into an error.
-func guard(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("the Parquet file is damaged: %v", cause)
-	}
-}
-
 func (r *Reader) openParquet(ctx context.Context, whole *io.SectionReader) (err error) {
 	defer guard(&err)
 	r.layout.Format = Parquet

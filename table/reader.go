@@ -13,7 +13,8 @@ type Options struct {
 	Format Format
 	// Names names the first columns, in place of any header.
 	Names []string
-	// NoHeader makes every row data. It matters for a table of words, such as a list of edges.
+	// NoHeader makes every row data, but for comments that start with #, and the first row sets the
+	// width. It is for a table of words, such as a list of edges.
 	NoHeader bool
 	// Missing lists further texts or numbers that stand for no value.
 	Missing []string
@@ -59,8 +60,9 @@ type Reader struct {
 	headerEnd int
 	preamble  map[string]bool
 	// ragged says that rows may stop short of the last column.
-	ragged     bool
-	textFields int
+	ragged bool
+	// keys is set for JSON.
+	keys *keyedColumns
 	// margin counts the empty columns to the left of a table on a sheet.
 	margin  int
 	remarks []string

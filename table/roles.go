@@ -41,6 +41,11 @@ func (r *Reader) roleOf(cells []string) role {
 		return blankRow
 	}
 	lead := trim(cells[first])
+	if r.options.NoHeader && lead[0] == '#' {
+		return asideRow
+	} else if r.options.NoHeader {
+		return dataRow
+	}
 	typedLead := first < len(columns) && columns[first].Kind != TextKind
 	if typedLead && len(cells) >= len(columns) && classOf(lead).isValue() {
 		return dataRow

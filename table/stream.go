@@ -37,6 +37,11 @@ func (r *Reader) Notes() []string {
 	if n := r.tally.Asides; n > 0 {
 		notes = append(notes, fmt.Sprintf("%s: rows passed over as comments, totals, repeated headers or a footer: %d", r.name, n))
 	}
+	if r.keys != nil {
+		if key := r.keys.late.Load(); key != nil {
+			notes = append(notes, fmt.Sprintf("%s: keys that first come after the first rows, such as %s, were not read", r.name, quote(*key)))
+		}
+	}
 	if line := r.tally.NextTable; line > 0 {
 		notes = append(notes, fmt.Sprintf("%s: another table starts at line %d, and was not read", r.name, line))
 	}
@@ -82,9 +87,6 @@ func (r *Reader) begin(fields []Field) error {
 	for _, field := range fields {
 		if field.column < 0 || field.column >= len(r.layout.Columns) {
 			return fmt.Errorf("%s has no column %d", r.name, field.column+1)
-		}
-		if field.kind == TextKind {
-			r.textFields++
 		}
 	}
 	if columnar, ok := r.source.(*parquetSource); ok {

@@ -8,59 +8,6 @@ import (
 	"strings"
 )
 
-// timeKeys are the usual names of a column of times, the surest first.
-var timeKeys = []string{
-	"t", "timestamp", "basedatetime", "datetime", "datetimeutc", "timestamputc", "timeutc", "utctime", "isotime", "positiont", "time",
-	"date", "dateutc", "observationdate", "timeperiod", "timestampms", "timems", "times", "timesec", "unixtime", "epoch", "ts", "utc", "seconds",
-	"datum", "zeit", "fecha", "frame", "frameid", "framenumber", "framenum", "frameno", "frameidx", "frameindex", "timestep", "step",
-}
-
-// FindTime returns the columns that give each row's time, for TimeField: one column, or a date and a
-// time of day, or a year, month, day and so on. It goes by names, and then takes the first column of
-// dates. It returns nil if there is none.
-func (r *Reader) FindTime() []int {
-	columns := r.layout.Columns
-	named := slices.DeleteFunc(r.layout.Known(timeKeys...), func(i int) bool { return columns[i].Empty && len(r.sample) > 0 })
-	var dates, days, clocks []int
-	for i := range columns {
-		if cells := r.values(i); columns[i].Kind == TimeKind && len(cells) > 0 {
-			switch parts := timeParts(cells[len(cells)/2]); {
-			case parts == nil:
-			case parts[datePart] == "":
-				clocks = append(clocks, i)
-			case parts[clockPart] == "":
-				dates, days = append(dates, i), append(days, i)
-			default:
-				dates = append(dates, i)
-			}
-		}
-	}
-	days = append(slices.DeleteFunc(r.layout.Known("date", "day"), func(i int) bool {
-		cells := r.values(i)
-		return !slices.Contains(days, i) && (len(cells) == 0 || len(cells[0]) != len("20060102"))
-	}), days...)
-	var parts []int
-	for _, keys := range [][]string{{"year", "yyyy", "yr", "yy"}, {"month", "mo", "mon"}, {"day", "dd", "dy"}, {"hour", "hh", "hr"}, {"minute", "min", "mn"}, {"second", "sec", "ss"}} {
-		found := r.layout.Known(keys...)
-		if len(found) == 0 || columns[found[0]].Kind != NumberKind {
-			break
-		}
-		parts = append(parts, found[0])
-	}
-	first := slices.Concat(named, dates, clocks)
-	switch {
-	case len(dates) == 0 && len(parts) > 1 && (len(named) == 0 || !strings.HasPrefix(Key(columns[named[0]].Name), "t")):
-		return parts
-	case len(first) == 0:
-		return nil
-	case len(days) > 0 && slices.Contains(clocks, first[0]):
-		return []int{days[0], first[0]}
-	case len(clocks) > 0 && slices.Contains(days, first[0]):
-		return []int{first[0], clocks[0]}
-	}
-	return first[:1]
-}
-
 // TimeField asks for times from one column, from a date and a time of day, or from numeric columns
 // of year, month, day, hour, minute and second, as far as they go. If the sample does not tell days from
 // months it reads on until a row does, and otherwise returns ErrAmbiguousDates.
@@ -70,7 +17,10 @@ func (r *Reader) TimeField(columns ...int) (Field, error) {
 	}
 	heading := &r.layout.Columns[columns[0]]
 	field := Field{column: columns[0], kind: TimeKind, more: columns[1:]}
-	field.calendar = len(columns) > 1 && r.layout.Columns[columns[1]].Kind == NumberKind && !r.layout.Columns[columns[1]].Empty
+	if len(columns) > 1 {
+		field.calendar = slices.ContainsFunc(r.values(columns[0]), func(cell string) bool { return len(cell) == len("2006") })
+		field.clockDigits = r.clockDigits(columns[1])
+	}
 	var cells []string
 	for _, row := range r.sample {
 		if cell := trim(field.timeText(row.cells, new([]byte))); !isMissing(cell) {
@@ -78,22 +28,21 @@ func (r *Reader) TimeField(columns ...int) (Field, error) {
 		}
 	}
 	given, order, err := givenTimeFormat(r.options.TimeFormat)
+	saved := order == "" && heading.Time != nil && readsMost(*heading.Time, heading.Decimal, cells)
 	switch {
 	case err != nil:
 	case field.calendar:
 		field.Time.Layout = "2006-01-02 15:04:05"[:[]int{2: 7, 3: 10, 4: 16, 5: 16, 6: 19}[len(columns)]]
 	case given != nil:
 		field.Time = *given
-	case order == "" && heading.Time != nil && readsMost(*heading.Time, heading.Decimal, cells):
-		field.Time = *heading.Time
 	case heading.Kind == NumberKind && len(columns) == 1:
-		values := make([]float64, 0, len(cells))
-		for _, cell := range cells {
-			if x, err := heading.Decimal.parse(cell); err == nil {
-				values = append(values, x)
-			}
+		field.Time = numericTimeFormat(heading.Name, cells, r.SampleNumbers(columns[0]))
+		// Any number reads as seconds or as milliseconds, so only its size can show a change of unit.
+		if saved && !(field.Time.Unix && field.Time.PerSecond != heading.Time.PerSecond) {
+			field.Time = *heading.Time
 		}
-		field.Time = numericTimeFormat(heading.Name, cells, values)
+	case saved:
+		field.Time = *heading.Time
 	default:
 		field.Time, err = r.settle(field, cells, order)
 	}
@@ -172,6 +121,8 @@ func (f *Field) timeText(cells []string, buffer *[]byte) string {
 		switch {
 		case i == 0 && !f.calendar:
 			text = append(text, cell...)
+		case !f.calendar && f.clockDigits >= len(cell):
+			text = appendPackedClock(append(text, ' '), cell, f.clockDigits)
 		case !f.calendar:
 			text = append(append(text, ' '), cell...)
 		default:
@@ -183,6 +134,21 @@ func (f *Field) timeText(cells []string, buffer *[]byte) string {
 	}
 	*buffer = text
 	return textOf(text)
+}
+
+// appendPackedClock spells 930, as HHMM, as 09:30.
+func appendPackedClock(text []byte, cell string, digits int) []byte {
+	for i := range max(digits, 4) {
+		if i > 0 && i%2 == 0 {
+			text = append(text, ':')
+		}
+		if at := i - (digits - len(cell)); at >= 0 && at < len(cell) {
+			text = append(text, cell[at])
+		} else {
+			text = append(text, '0')
+		}
+	}
+	return text
 }
 
 // appendCalendarPart adds the year, month, day, hour, minute or second of an ISO time.

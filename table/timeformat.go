@@ -27,6 +27,9 @@ func ISOTime() TimeFormat { return TimeFormat{Layout: time.RFC3339} }
 // Dated reports whether times are seconds since 1970 in UTC.
 func (f TimeFormat) Dated() bool { return f.Layout != "" || f.Unix || f.Serial }
 
+// isDate reports whether formats that have a type for dates use it. Unix times stay numbers.
+func (f TimeFormat) isDate() bool { return f.Layout != "" || f.Serial }
+
 // Format spells a time as the input did. A missing time is empty.
 func (f TimeFormat) Format(t float64) string { return string(f.Append(nil, t)) }
 

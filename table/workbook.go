@@ -2,6 +2,7 @@ package table
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,7 +16,8 @@ import (
 )
 
 // openWorkbook reads a sheet's stored values, which its display may round.
-func (r *Reader) openWorkbook(ctx context.Context, archive *zip.Reader, whole *io.SectionReader) error {
+func (r *Reader) openWorkbook(ctx context.Context, archive *zip.Reader, whole *io.SectionReader) (err error) {
+	defer guard(&err)
 	var unpacked uint64
 	for _, part := range archive.File {
 		if unpacked += min(part.UncompressedSize64, MaxWorkbookBytes+1); unpacked > MaxWorkbookBytes {
@@ -55,22 +57,23 @@ func (r *Reader) openWorkbook(ctx context.Context, archive *zip.Reader, whole *i
 		return err
 	}
 	sample, err := r.useRows(func(yield func(record, error) bool) {
+		wanted := true
 		err := sheetRows(book, chosen[0], true, func(line int, cells []string) bool {
 			for column, spell := range dates {
 				if column < len(cells) {
 					cells[column] = spell(cells[column])
 				}
 			}
-			return ctx.Err() == nil && (len(cells) == 0 || yield(record{line: line, cells: cells}, nil))
+			wanted = len(cells) == 0 || yield(record{line: line, cells: cells}, nil)
+			return wanted && ctx.Err() == nil
 		})
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil && wanted {
 			yield(record{}, err)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	r.source = &guardedSource{ctx, r.source}
 	// A sheet's rows end at their last value, and a table may stand away from the left edge.
 	width, margin := 0, math.MaxInt
 	for _, row := range sample {
@@ -88,22 +91,9 @@ func (r *Reader) openWorkbook(ctx context.Context, archive *zip.Reader, whole *i
 	return r.findHeader(sample)
 }
 
-// guardedSource reports a cancellation, where its source would only end early.
-type guardedSource struct {
-	ctx context.Context
-	source
-}
-
-func (s *guardedSource) next() (block, error) {
-	rows, err := s.source.next()
-	if s.ctx.Err() != nil {
-		return nil, s.ctx.Err()
-	}
-	return rows, err
-}
-
 // sheetRows shows visit each row, as stored or as displayed, until it returns false.
-func sheetRows(book *excelize.File, sheet string, stored bool, visit func(line int, cells []string) bool) error {
+func sheetRows(book *excelize.File, sheet string, stored bool, visit func(line int, cells []string) bool) (err error) {
+	defer guard(&err)
 	rows, err := book.Rows(sheet)
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ func newParquetEncoder(out io.Writer, columns []Column) (encoder, error) {
 			node = parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
 		case column.Kind == IntegerKind:
 			node = parquet.Int(64)
-		case column.Time.Layout != "":
+		case column.Time.isDate():
 			node = parquet.Timestamp(parquet.Microsecond)
 		}
 		root.Group[column.Name] = parquet.Optional(node)
@@ -80,7 +80,7 @@ func parquetNumber(column *Column, x float64) parquet.Value {
 		return parquet.NullValue()
 	case column.Kind == IntegerKind:
 		return parquet.Int64Value(int64(x))
-	case column.Time.Layout != "":
+	case column.Time.isDate():
 		return parquet.Int64Value(Instant(x).UnixMicro())
 	}
 	return parquet.DoubleValue(column.Time.inUnits(x))

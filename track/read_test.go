@@ -121,7 +121,8 @@ func TestSeveralFiles(t *testing.T) {
 	checkReadings(t, map[string]reading{
 		"a track continues": {contents: []string{"id,t,x,y\n1,1,1,1", "y;x;t;id\n0,5;0;0;1"}, want: "1[{0 0 0.5} {1 1 1}]"},
 		"parts, one header": {contents: []string{"id,t,x,y\n1,1,1,1", "1,2,2,2"}, want: "1[{1 1 1} {2 2 2}]"},
-		"an empty day":      {contents: []string{"id,t,x,y\n", "id,t,x,y\n1,1,1,1", "id,t,x,y\n"}, want: "1[{1 1 1}]"},
+		"an empty day":      {contents: []string{"id,t,x,y\n", "id,t,x,y\n1,1970-01-02,1,1", "id,t,x,y\n"}, want: "1[{86400 1 1}]"},
+		"another unit":      {contents: []string{"t,x,y\n1700000000,0,0", "t,x,y\n1800000000000,1,1"}, want: "1[{1.7e+09 0 0} {1.8e+09 1 1}]"},
 		"no ids, in turn":   {contents: []string{"t,x,y\n0,0,0", "t,x,y\n1,1,1"}, want: "1[{0 0 0} {1 1 1}]"},
 		"no ids, at once":   {contents: []string{"t,x,y\n0,0,0\n2,0,0", "t,x,y\n1,1,1"}, want: "a[{0 0 0} {2 0 0}] b[{1 1 1}]"},
 		"ids that clash":    {contents: []string{same, other}, want: "error: --separate"},

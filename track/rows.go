@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,19 +49,27 @@ func Open(ctx context.Context, paths []string, options ReadOptions) (*Rows, erro
 	}
 	r := &Rows{ctx: ctx, paths: table.Expand(paths), options: options, from: math.Inf(-1), to: math.Inf(1)}
 	var err error
-	if r.current, err = r.openFile(r.paths[0]); errors.Is(err, table.ErrAmbiguousDates) && r.paths[0] != "-" && r.settleDates() {
-		r.current, err = r.openFile(r.paths[0])
+	r.current, err = r.openFile(r.paths[0])
+	telling := r.current
+	if ambiguous := errors.Is(err, table.ErrAmbiguousDates); (ambiguous && r.paths[0] != "-") || (err == nil && r.current.isEmpty()) {
+		if later := r.tellingFile(); later != nil && ambiguous {
+			r.current, err = r.openFile(r.paths[0])
+			telling = r.current
+		} else if later != nil {
+			telling = later
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	r.report.Time, r.report.Frames = r.current.fields[r.current.time].Time, r.current.frames
-	r.report.Frame = r.current.frame()
+	r.report.Time, r.report.Frames, r.report.Frame = telling.fields[telling.time].Time, telling.frames, telling.frame()
 	if err := r.parseBounds(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
 }
+
+func (p *plan) isEmpty() bool { return len(p.reader.Sample(0)) == 0 }
 
 func (p *plan) frame() Frame {
 	return Frame{Geographic: p.geographic, Dated: p.fields[p.time].Time.Dated()}
@@ -76,21 +85,24 @@ func (r *Rows) openFile(path string) (*plan, error) {
 		return nil, errors.Join(err, reader.Close())
 	}
 	// Later files are read as this one, where they leave something open.
-	r.options.Table.Layout = new(reader.Layout())
+	if !p.isEmpty() {
+		r.options.Table.Layout = new(reader.Layout())
+	}
 	return p, nil
 }
 
-// settleDates looks for a later file that tells days from months, as that of the 13th does.
-func (r *Rows) settleDates() bool {
+// tellingFile looks into the later files for one that has rows and tells days from months, as that
+// of the 13th does. It returns that file's plan, closed, or nil.
+func (r *Rows) tellingFile() *plan {
 	for _, path := range r.paths[1:] {
-		if path == "-" {
-			continue
+		if info, err := os.Stat(path); path == "-" || (err == nil && !info.Mode().IsRegular()) {
+			continue // a pipe cannot be read twice
 		}
-		if p, err := r.openFile(path); err == nil {
-			return p.reader.Close() == nil
+		if p, err := r.openFile(path); err == nil && p.reader.Close() == nil && !p.isEmpty() {
+			return p
 		}
 	}
-	return false
+	return nil
 }
 
 func (r *Rows) parseBounds() error {
@@ -174,7 +186,7 @@ func (r *Rows) advance(path string) error {
 	if time := p.fields[p.time].Time; time.Layout == "" && r.report.Time.Layout == "" && time.PerSecond == r.report.Time.PerSecond && !time.Serial && !r.report.Time.Serial {
 		frame.Dated = r.report.Frame.Dated // the same count of seconds, which only looked like Unix time in one file
 	}
-	if frame != r.report.Frame && len(p.reader.Sample(0)) > 0 {
+	if frame != r.report.Frame && !p.isEmpty() {
 		return p.failf("it has %s, and %s has %s", describe(frame), r.report.Files[0].Name, describe(r.report.Frame))
 	}
 	return nil

@@ -140,10 +140,8 @@ func (s *Set) changeOfStep(k int) float64 {
 	var pairs [][2]float64
 	s.everyFew(measuredSteps/20, 2*k, func(points []Point) {
 		a, b, c := points[0], points[k], points[2*k]
-		u, v := s.Units.step(b, a)
-		w, z := s.Units.step(b, c)
-		share := (c.T - b.T) / (b.T - a.T)
-		pairs = append(pairs, [2]float64{math.Hypot(w+share*u, z+share*v), math.Hypot(w, z)})
+		back, ahead := s.Units.step(b, a), s.Units.step(b, c)
+		pairs = append(pairs, [2]float64{ahead.Add(back.Scale((c.T - b.T) / (b.T - a.T))).Norm(), ahead.Norm()})
 	})
 	slices.SortFunc(pairs, func(a, b [2]float64) int { return slices.Compare(a[:], b[:]) })
 	var change, step float64
