@@ -140,7 +140,34 @@ func (f *Filter) Observe(row engine.Row) (engine.Score, error) {
 		}
 	}
 	probability := f.workers[0].distanceProbability(f.scaled)
+	logDensity, err := f.weighNext()
+	if err != nil {
+		return engine.Score{}, err
+	}
+	score := engine.Score{LogDensity: logDensity - logScale, Probability: probability, ESS: f.nextWeights.ESS()}
+	if row.Stale {
+		return score, nil
+	}
 
+	switch hidden, left := f.hideStuck(f.scaled, row.Stuck); {
+	case left == 0:
+		return score, nil
+	case hidden > 0:
+		if _, err := f.weighNext(); err != nil {
+			return engine.Score{}, err
+		}
+		score.ESS = f.nextWeights.ESS()
+	}
+	f.population, f.next = f.next, f.population
+	f.weights, f.nextWeights = f.nextWeights, f.weights
+	f.remember(f.scaled)
+	f.steps++
+	f.noteAbsences(f.scaled)
+	return score, nil
+}
+
+// weighNext makes the next population and its weights, and returns the scaled row's log density.
+func (f *Filter) weighNext() (float64, error) {
 	if !f.extended {
 		f.prepare()
 	}
@@ -148,17 +175,9 @@ func (f *Filter) Observe(row engine.Row) (engine.Score, error) {
 	f.extended = false
 	logDensity, err := f.nextWeights.Update(f.gains)
 	if err != nil {
-		return engine.Score{}, fmt.Errorf("%w: no matrix of the walk is positive definite and gives this row a finite density", err)
+		return 0, fmt.Errorf("%w: no matrix of the walk is positive definite and gives this row a finite density", err)
 	}
-	score := engine.Score{LogDensity: logDensity - logScale, Probability: probability, ESS: f.nextWeights.ESS()}
-	if !row.Stale {
-		f.population, f.next = f.next, f.population
-		f.weights, f.nextWeights = f.nextWeights, f.weights
-		f.remember(f.scaled)
-		f.steps++
-		f.noteAbsences(row.Values)
-	}
-	return score, nil
+	return logDensity, nil
 }
 
 // prepare chooses the parents and weights of the next particles.
@@ -236,7 +255,7 @@ func (f *Filter) State(c *engine.Codec) {
 	c.Float(&f.reach)
 	c.Floats(f.population, weights.Log, weights.Values, f.scale, f.recent)
 	for i := range f.Dim {
-		c.Int(&f.absence[i])
+		c.Int(&f.absence[i], &f.stillness[i])
 		c.Bool(&f.moving[i])
 	}
 	if c.Reading() {

@@ -203,6 +203,20 @@ func TestAVariableMayStartLateAndStop(t *testing.T) {
 	}
 }
 
+func TestAStuckSensorSpoilsNothing(t *testing.T) {
+	f, forecast := started(t, Config{Model: Model{Dim: 2}, Particles: 256}), make([]float64, 4)
+	for n, row := range steadyRows(t, chain(2, 0), 1200, 4) {
+		stuck := n >= 100 && n < 1100
+		if stuck {
+			row[1] = 0
+		}
+		score, err := f.Observe(engine.Row{Values: row, Stuck: []bool{false, stuck}})
+		if f.Covariance(forecast, 1); err != nil || score.LogDensity < -15 || n > 50 && !(forecast[0] > 0.3 && forecast[0] < 3 && forecast[3] > 0.1) {
+			t.Fatalf("row %d scores %v (%v), and the forecast is %v", n, score, err, forecast)
+		}
+	}
+}
+
 func TestAForecastAddsUpItsRows(t *testing.T) {
 	// A resolvent step multiplies a variance by 1 ± δ, so its mean stays.
 	f := started(t, Config{Model: Model{Dim: 1, Mechanism: Resolvent}, Delta: 0.2, Particles: 20000})
@@ -251,4 +265,3 @@ func BenchmarkObserve(b *testing.B) {
 		})
 	}
 }
-

@@ -9,9 +9,15 @@ import (
 const (
 	jumpDraws = 4
 	// jumpShare is the share of steps that begin by trying to add or remove an edge.
-	jumpShare = 0.1
+	jumpShare = 0.3
 	// additionShare is the share of additions taken. It sets how sparse the graphs are.
-	additionShare = 0.2
+	additionShare = 0.1
+	// additionSpread is the standard deviation of the change in Fisher's z that an addition makes.
+	additionSpread = 0.3
+	// A removal that would change Fisher's z by s is taken with chance removalShare + exp(-(s/weakEdge)²).
+	// Rows can hardly tell a weak edge from none, so under even odds false edges would linger, and
+	// true ones would be lost to the luck of resampling.
+	removalShare, weakEdge = 0.01, 0.18
 )
 
 var jumpBound = distuv.UnitNormal.Quantile(jumpShare)
@@ -33,19 +39,32 @@ func (g jump) pair(d int) (e entry, ok bool) {
 	return e, true
 }
 
-// apply returns the new value of the pair's entry k, given the pair's entries of C = K⁻¹. Adding
-// v to the entry multiplies det K by (1 + v cij)² - v² cii cjj, so K stays positive definite
-// between the roots of that.
-func (g jump) apply(k, cii, cjj, cij float64) float64 {
-	spread := math.Sqrt(cii * cjj)
-	low, high := -1/(spread+cij), 1/(spread-cij)
-	switch {
-	case k == 0 && distuv.UnitNormal.CDF(g[2]) < additionShare:
-		return low + (high-low)*distuv.UnitNormal.CDF(g[3])
-	case low < -k && -k < high:
-		return 0
+// apply returns the pair's new entry of K in place of k, and what its two diagonal entries gain,
+// given the pair's entries of C = K⁻¹.
+//
+// Adding a matrix to the pair's block of K adds the same to the inverse of its block of C. So a
+// jump picks a new correlation for the pair, and keeps their variances and the law of the other
+// variables given them. That is the least change which gives the entry its new value, and it
+// always leaves K positive definite. With r = tanh z and unit variances, the inverse of the block
+// has -sinh(2z)/2 off its diagonal and cosh² z on it.
+func (g jump) apply(k, cii, cjj, cij float64) (kij, gainI, gainJ float64) {
+	spread, take := math.Sqrt(cii*cjj), distuv.UnitNormal.CDF(g[2])
+	z := math.Atanh(cij / spread)
+	var next float64
+	if k == 0 {
+		if take >= additionShare {
+			return 0, 0, 0
+		}
+		next = z + additionSpread*g[3]
+		kij = (math.Sinh(2*z) - math.Sinh(2*next)) / (2 * spread)
+	} else {
+		next = math.Asinh(math.Sinh(2*z)+2*k*spread) / 2
+		if strength := (next - z) / weakEdge; take >= removalShare+math.Exp(-strength*strength) {
+			return k, 0, 0
+		}
 	}
-	return k
+	gain := (math.Cosh(2*next) - math.Cosh(2*z)) / 2
+	return kij, gain / cii, gain / cjj
 }
 
 // jump changes the graphs of the worker's particles.
@@ -56,7 +75,9 @@ func (w *worker) jump() {
 		g := jump{draws[p], draws[width+p], draws[2*width+p], draws[3*width+p]}
 		if e, ok := g.pair(w.Dim); ok && w.moving[e.i] && w.moving[e.j] {
 			at := func(i, j int) int { return packed(i, j)*width + p }
-			k[at(e.i, e.j)] = g.apply(k[at(e.i, e.j)], c[at(e.i, e.i)], c[at(e.j, e.j)], c[at(e.i, e.j)])
+			ii, jj, ij := at(e.i, e.i), at(e.j, e.j), at(e.i, e.j)
+			entry, gainI, gainJ := g.apply(k[ij], c[ii], c[jj], c[ij])
+			k[ij], k[ii], k[jj] = entry, k[ii]+gainI, k[jj]+gainJ
 		}
 	}
 }

@@ -156,6 +156,10 @@ func (p *Path) jump(g jump) error {
 	}
 	var c mat.SymDense
 	p.Covariance(&c)
-	p.precision.SetSym(e.i, e.j, g.apply(p.precision.At(e.i, e.j), c.At(e.i, e.i), c.At(e.j, e.j), c.At(e.i, e.j)))
+	k := p.precision
+	entry, gainI, gainJ := g.apply(k.At(e.i, e.j), c.At(e.i, e.i), c.At(e.j, e.j), c.At(e.i, e.j))
+	k.SetSym(e.i, e.j, entry)
+	k.SetSym(e.i, e.i, k.At(e.i, e.i)+gainI)
+	k.SetSym(e.j, e.j, k.At(e.j, e.j)+gainJ)
 	return p.factorize()
 }

@@ -23,11 +23,11 @@ func (f *Filter) deltaRate() rate {
 		given := math.Log(f.Delta)
 		return rate{centre: given, lowest: given, highest: given}
 	}
-	entries := float64(len(f.entries))
-	if f.Jumps {
-		entries = float64(2 * f.Dim)
+	typical := 0.02 * math.Sqrt(float64(len(f.entries)))
+	if f.Jumps { // the jumps do much of the moving
+		typical = 0.01 * math.Sqrt(float64(f.Dim))
 	}
-	return rate{centre: math.Log(0.02 * math.Sqrt(entries)), spread: 1, lowest: math.Log(1e-4), highest: math.Log(0.95)}
+	return rate{centre: math.Log(typical), spread: 1, lowest: math.Log(1e-4), highest: math.Log(0.95)}
 }
 
 // shake moves the rates of the worker's particles a share of the way to their centres, and adds a

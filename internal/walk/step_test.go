@@ -177,20 +177,30 @@ func TestDensitiesMatchGonum(t *testing.T) {
 	}
 }
 
-func TestJumpsReachEveryPairAndStayInTheCone(t *testing.T) {
+func TestJumpsReachEveryPairAndKeepItsVariances(t *testing.T) {
 	const d = 5
 	path, _ := NewPath(Model{Dim: d, Jumps: true}, chain(d, 0))
 	random, added, removed := smc.NewStream(2), map[entry]bool{}, map[entry]bool{}
 	for range 4000 {
+		var from, to mat.SymDense
+		path.Covariance(&from)
 		before := mat.DenseCopyOf(path.Precision())
 		if err := path.Step(0, random.Rand); err != nil {
 			t.Fatal(err)
 		}
+		path.Covariance(&to)
 		for _, e := range path.entries {
-			if was, is := before.At(e.i, e.j) != 0, path.Precision().At(e.i, e.j) != 0; is && !was {
+			was, is := before.At(e.i, e.j) != 0, path.Precision().At(e.i, e.j) != 0
+			if was == is {
+				continue
+			}
+			if is {
 				added[e] = true
-			} else if was && !is {
+			} else {
 				removed[e] = true
+			}
+			if math.Abs(to.At(e.i, e.i)/from.At(e.i, e.i)-1)+math.Abs(to.At(e.j, e.j)/from.At(e.j, e.j)-1) > 1e-9 {
+				t.Fatalf("a jump at %v changed its variances", e)
 			}
 		}
 	}

@@ -11,17 +11,22 @@ import (
 // hold it, its part of K would wander off without bound, and rounding would then spoil the rest.
 const longAbsence = 100
 
+// longStillness is the number of rows without a move after which a cell teaches nothing. A stuck
+// sensor would otherwise pull its variance towards zero, and reward ever longer steps for it.
+const longStillness = 5
+
 // variables holds what the filter knows of each variable. One that is not moving is independent
 // of the others, and its entries of every direction are zero.
 type variables struct {
 	scale     []float64 // the filter's unit, in the rows' units
-	absence   []int
+	absence   []int     // rows in a run without a value to learn from
+	stillness []int     // rows in a run without a move
 	moving    []bool
 	allMoving bool
 }
 
 func newVariables(d int) variables {
-	return variables{scale: slices.Repeat([]float64{1}, d), absence: make([]int, d), moving: make([]bool, d)}
+	return variables{scale: slices.Repeat([]float64{1}, d), absence: make([]int, d), stillness: make([]int, d), moving: make([]bool, d)}
 }
 
 func (v *variables) countMoving() { v.allMoving = !slices.Contains(v.moving, false) }
@@ -42,6 +47,25 @@ func (f *Filter) setMoving(i int, moving bool) {
 	f.moving[i], f.absence[i] = moving, 0
 	f.countMoving()
 	f.forgetHistory()
+}
+
+// hideStuck marks the cells that have long been stuck as missing, and counts them and the rest.
+func (v *variables) hideStuck(row []float64, stuck []bool) (hidden, left int) {
+	for i, x := range row {
+		if math.IsNaN(x) {
+			continue
+		}
+		if v.stillness[i]++; stuck == nil || !stuck[i] {
+			v.stillness[i] = 0
+		}
+		if v.stillness[i] >= longStillness {
+			row[i] = math.NaN()
+			hidden++
+		} else {
+			left++
+		}
+	}
+	return hidden, left
 }
 
 func (f *Filter) noteAbsences(row []float64) {
