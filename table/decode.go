@@ -30,7 +30,7 @@ func TextField(column int) Field { return Field{column: column, kind: TextKind} 
 func NumberField(column int) Field { return Field{column: column, kind: NumberKind} }
 
 // A Batch is a run of rows, by field. The reader uses its slices again for a later batch; its
-// strings may be kept.
+// strings may be kept, though each holds on to 2 KB unless it is cloned.
 type Batch struct {
 	// Lines holds the line of each row, and so has their number for its length.
 	Lines []int
@@ -76,12 +76,12 @@ type decoder struct {
 // A fieldParser is one thread's state for one field.
 type fieldParser struct {
 	timeParser
-	// words holds a copy of each text met, so that a repeated one costs no memory.
-	words    map[string]string
+	// Texts are copied into slabs, which are never written twice, so that they cost few allocations.
+	slab     []byte
 	lastWord string
 }
 
-const mostWords = 1 << 16
+const slabBytes = 2048
 
 func (r *Reader) newDecoder(fields []Field) *decoder {
 	d := &decoder{Reader: r, fields: fields, parsers: make([]fieldParser, len(fields))}
@@ -89,9 +89,6 @@ func (r *Reader) newDecoder(fields []Field) *decoder {
 	for f, field := range fields {
 		d.parsers[f].format, d.parsers[f].decimal = field.Time, r.layout.Columns[field.column].Decimal
 		d.timed = d.timed || field.kind == TimeKind
-		if field.kind == TextKind {
-			d.parsers[f].words = map[string]string{}
-		}
 	}
 	for _, code := range r.options.Missing {
 		if x, ok := parsePlain(code); ok {
@@ -218,14 +215,10 @@ func (p *fieldParser) word(cell string) string {
 	if cell = unguard(trim(cell)); cell == p.lastWord {
 		return p.lastWord
 	}
-	word, ok := p.words[cell]
-	if !ok {
-		if len(p.words) == mostWords {
-			clear(p.words)
-		}
-		word = strings.Clone(cell)
-		p.words[word] = word
+	if cap(p.slab)-len(p.slab) < len(cell) {
+		p.slab = make([]byte, 0, max(slabBytes, len(cell)))
 	}
-	p.lastWord = word
-	return word
+	p.slab = append(p.slab, cell...)
+	p.lastWord = textOf(p.slab[len(p.slab)-len(cell):])
+	return p.lastWord
 }

@@ -121,7 +121,7 @@ func (c Condition) textTest(f int, heading table.Heading) test {
 		pass, known := passes[cell]
 		if !known {
 			if pass = matches(cell) != (c.Operator == NotEqual); len(passes) < 1<<16 {
-				passes[cell] = pass
+				passes[strings.Clone(cell)] = pass
 			}
 		}
 		return pass

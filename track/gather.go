@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"runtime/debug"
 	"slices"
+	"strings"
 )
 
 // A Gatherer groups fixes by id. It holds 28 bytes a fix, and 52 while Tracks runs. The zero value is ready.
@@ -19,6 +20,8 @@ type gathered struct {
 	id     string
 	points int
 	kept   []label
+	// next is the track whose fix last followed one of this track.
+	next uint32
 }
 
 // A label is a track's value in one kept column, and the time of the row that gave it.
@@ -41,13 +44,7 @@ func (g *Gatherer) Add(fixes *Fixes) {
 	}
 	var at uint32
 	for row, id := range fixes.IDs {
-		if row == 0 || id != fixes.IDs[row-1] {
-			var known bool
-			if at, known = g.index[id]; !known {
-				at = uint32(len(g.tracks))
-				g.index[id], g.tracks = at, append(g.tracks, gathered{id: id, kept: make([]label, len(fixes.Kept))})
-			}
-		}
+		at = g.find(id, at, len(fixes.Kept))
 		if g.count%pageFixes == 0 {
 			g.pages = append(g.pages, new(page))
 		}
@@ -58,10 +55,29 @@ func (g *Gatherer) Add(fixes *Fixes) {
 		t.points++
 		for c, cells := range fixes.Kept {
 			if value, old := cells[row], t.kept[c]; value != "" && (old.value == "" || point.T < old.time || (point.T == old.time && value < old.value)) {
-				t.kept[c] = label{value, point.T}
+				if t.kept[c].time = point.T; value != old.value {
+					t.kept[c].value = strings.Clone(value)
+				}
 			}
 		}
 	}
+}
+
+// find returns the index of a track, which it adds if it is new. Ids tend to come in the order in which
+// they came before, whether a file runs by track or by frame, so the map is seldom needed.
+func (g *Gatherer) find(id string, previous uint32, kept int) uint32 {
+	if len(g.tracks) > 0 {
+		if guess := g.tracks[previous].next; g.tracks[guess].id == id {
+			return guess
+		}
+	}
+	at, known := g.index[id]
+	if !known {
+		at, id = uint32(len(g.tracks)), strings.Clone(id)
+		g.index[id], g.tracks = at, append(g.tracks, gathered{id: id, kept: make([]label, kept)})
+	}
+	g.tracks[previous].next = at
+	return at
 }
 
 // Len returns the number of fixes held.

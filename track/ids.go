@@ -116,10 +116,14 @@ func (p *plan) numbersRows(column int, times []string) bool {
 // canonicalID spells a whole number that passed through a float as an integer: 1.0 and 1.0000000e+00 are 1.
 // Ids such as 007, 1.10 and 4840e6 stay as they are.
 func canonicalID(id string) string {
-	if len(id) < 3 || (id[len(id)-1] != '0' && !strings.Contains(id, "+")) {
+	decorated := false
+	for i := 0; i < len(id) && !decorated; i++ {
+		decorated = id[i] == '.' || id[i] == ',' || id[i] == '+'
+	}
+	if !decorated {
 		return id
 	}
-	if whole := strings.TrimRight(id, "0"); len(whole) > 1 && (whole[len(whole)-1] == '.' || whole[len(whole)-1] == ',' && len(id)-len(whole) != 3) {
+	if whole := strings.TrimRight(id, "0"); len(whole) > 1 && whole != id && (whole[len(whole)-1] == '.' || whole[len(whole)-1] == ',' && len(id)-len(whole) != 3) {
 		if whole = whole[:len(whole)-1]; strings.Trim(whole, "-0123456789") == "" {
 			return whole
 		}

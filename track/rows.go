@@ -27,7 +27,7 @@ type Rows struct {
 	from, to float64
 }
 
-// Fixes is a run of rows. Rows uses its slices again; its strings may be kept.
+// Fixes is a run of rows. Rows uses its slices again; its strings may be kept, and are best cloned.
 type Fixes struct {
 	IDs    []string
 	Points []Point
