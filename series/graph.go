@@ -50,9 +50,7 @@ func NewNetwork(f *Filter) (*Network, error) {
 	case o.Method == Walk && o.Walk.LearnGraph:
 		return &Network{filter: f}, nil
 	}
-	if f.prior == nil {
-		f.prior = make([]float64, d*d)
-	}
+	f.KeepForecasts()
 	return &Network{
 		filter: f, tracker: network.New(d, o.Seed, o.Threads), standard: make([]float64, d), active: make([]bool, d),
 		probability: make([]float64, d*(d-1)/2), partial: make([]float64, d*(d-1)/2),
