@@ -102,39 +102,15 @@ func (s *stage[F]) build(dst *layout[F], heads int, sequence []int32) Batch[F] {
 	return Batch[F]{lane.NewSteps(dst.records, nodes, previous, order), heads}
 }
 
-// interleaved lists the steps that are not first, taking from several tracks in turn, so that the
-// processor can overlap their recursions.
-func (s *stage[F]) interleaved(dst []int32) []int32 {
-	const ways = 4
-	var next, end [ways]int
-	n := len(s.nodes)
-	for w := range ways {
-		for end[w] = (w + 1) * n / ways; end[w] < n && s.previous[end[w]] != noStep; {
-			end[w]++
-		}
-	}
-	copy(next[1:], end[:])
-	for next != end {
-		for w, i := range next {
-			if i < end[w] {
-				if next[w]++; s.previous[i] != noStep {
-					dst = append(dst, int32(i))
-				}
-			}
-		}
-	}
-	return dst
-}
-
 // batchSteps is about the size of a batch: enough for long runs in each cell, and few enough for
 // the recursions to stay in cache.
-var batchSteps = int(tune("batch", 4096))
+const batchSteps = 4096
 
 // A Chunk is the batches that one thread sums in its own precision before they join the totals.
 type Chunk[F lane.Float] []Batch[F]
 
 // chunkSteps is about the size of a chunk. Joining the totals costs by the node.
-func chunkSteps(g *grid.Grid) int { return max(4*batchSteps, 64*g.Nodes()) }
+func chunkSteps(g *grid.Grid) int { return max(1<<15, 128*g.Nodes()) }
 
 // NewChunk lays out pieces for fitting, without their faults.
 func NewChunk[F lane.Float](scene *Scene, g *grid.Grid, pieces []Piece) Chunk[F] {
@@ -158,7 +134,7 @@ func NewChunk[F lane.Float](scene *Scene, g *grid.Grid, pieces []Piece) Chunk[F]
 			}
 		}
 		if n := len(staged.nodes); n >= batchSteps || n > 0 && i == len(pieces)-1 {
-			sequence = staged.interleaved(sequence[:0])
+			sequence = staged.schedule(sequence[:0], g.Nodes())
 			chunk = append(chunk, staged.build(new(layout[F]), staged.place(starts, g.Nodes()), sequence))
 			staged.reset()
 		}

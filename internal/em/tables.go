@@ -76,7 +76,4 @@ func (t *tables[F]) emit(c *lane.Chain[F], b *Batch[F]) {
 }
 
 // filter runs the forward recursion on an emitted batch.
-func (t *tables[F]) filter(c *lane.Chain[F], b *Batch[F]) {
-	c.Forward(t.start, 0, b.Heads)
-	c.Forward(t.forward, b.Heads, b.Len())
-}
+func (t *tables[F]) filter(c *lane.Chain[F], b *Batch[F]) { c.Forward(t.start, t.forward, b.Heads) }

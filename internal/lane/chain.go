@@ -33,6 +33,7 @@ type Chain[F Float] struct {
 	// Backward multiplies them by backward.
 	densities, forward, backward []F
 	tops, totals, work           []F
+	memory                       []F
 }
 
 // Reset readies c for a batch.
@@ -40,15 +41,19 @@ func (c *Chain[F]) Reset(shape Shape, steps *Steps[F]) {
 	if shape.lanes != Lanes[F](shape.backend) || steps.lastNode+shape.rows+1 >= shape.nodes {
 		panic("lane: the steps do not fit the shape")
 	}
-	resize := func(s *[]F, n int) { *s = slices.Grow((*s)[:0], n)[:n] }
 	c.shape, c.steps = shape, steps
 	n := steps.Len()
-	resize(&c.densities, n*shape.width)
-	resize(&c.forward, (n+SpareRows)*shape.width)
-	resize(&c.backward, (n+SpareRows)*shape.width)
-	resize(&c.tops, n)
-	resize(&c.totals, n)
-	resize(&c.work, min(n, span)*slot.Work*shape.lanes)
+	rows, work := (n+SpareRows)*shape.width, min(n, span)*slot.Work*shape.lanes
+	// Whole cache lines keep vectors aligned. The odd few keep equal rows of two arrays off the same
+	// place in a page, which the processor would mistake for a dependence.
+	const line, skew = 16, 5 * 16
+	c.memory = slices.Grow(c.memory[:0], 3*rows+2*n+work+6*(line+skew))
+	rest := c.memory[:cap(c.memory)]
+	take := func(size int) (part []F) {
+		part, rest = rest[:size:size], rest[(size+line-1)&^(line-1)+skew:]
+		return part
+	}
+	c.work, c.densities, c.forward, c.backward, c.tops, c.totals = take(work), take(rows), take(rows), take(rows), take(n), take(n)
 	clear(c.forward[n*shape.width:])
 	c.forward[n*shape.width] = 1
 }
@@ -91,25 +96,38 @@ func (c *Chain[F]) Emit(laws *Laws[F], from, end int) {
 }
 
 // strides gives the distances in a switching table, which has a slot for each state.
-func (c *Chain[F]) strides(table *Table[F]) (states, east, north, block int) {
+func (c *Chain[F]) strides(table *Table[F]) (states, north, block int) {
 	table.check(c.shape, c.shape.nodes, 2)
 	if states = table.slots; states%2 != 0 || states > c.shape.width {
 		panic("lane: a switching table needs an even number of states")
 	}
-	east = states * c.shape.lanes
-	return states, east, east * c.shape.rows, east * c.shape.nodes
+	east := states * c.shape.lanes
+	return states, east * c.shape.rows, east * c.shape.nodes
 }
 
-// Forward finds the beliefs of the rows at places from to end of the order. The table gives the
-// probability of each field (lane) after each state (slot).
-func (c *Chain[F]) Forward(table *Table[F], from, end int) {
-	s, order := c.steps, c.steps.order[from:end]
-	states, east, north, block := c.strides(table)
-	chainForward(c.shape.backend, c.forward, c.totals, c.densities, c.backward, s.records, s.nodes, s.previous, order,
-		table.values, states, east, north, block, c.shape.width, len(order))
+// ofSize chooses between a kernel and its form for eight states.
+func ofSize[K any](shape Shape, states int, general, of8 K) K {
+	if states == 8 && shape.width == max(8, shape.lanes) {
+		return of8
+	}
+	return general
 }
 
-// LogDensities gives, once Forward has seen every row, the log density of each given those before
+// Forward finds the beliefs. The tables give the probability of each field (lane) after each state
+// (slot): start for the first heads places of the order, and next for the rest.
+func (c *Chain[F]) Forward(start, next *Table[F], heads int) {
+	s, b, width := c.steps, c.shape.backend, c.shape.width
+	advance := func(table *Table[F], order []int32) {
+		states, north, block := c.strides(table)
+		ofSize(c.shape, states, chainForward[F], chainForwardOf8[F])(b, c.forward, c.densities, s.records, s.nodes, s.previous, order,
+			table.values, states, north, block, width, len(order))
+	}
+	advance(start, s.order[:heads])
+	advance(next, s.order[heads:])
+	ofSize(c.shape, next.slots, chainNormalise[F], chainNormaliseOf8[F])(b, c.forward, c.backward, c.densities, c.totals, width, s.Len())
+}
+
+// LogDensities gives, after Forward, the log density of each given those before
 // it, plus log(2 pi). It may be called once.
 func (c *Chain[F]) LogDensities() []F {
 	Log(c.shape.backend, c.totals, c.totals)
@@ -119,27 +137,25 @@ func (c *Chain[F]) LogDensities() []F {
 	return c.totals
 }
 
-// Backward passes hindsight back through the order. The table is Forward's, transposed; the first
+// Backward passes hindsight back through the order. The table is Forward's next, transposed; the first
 // heads places of the order start tracks.
 func (c *Chain[F]) Backward(table *Table[F], heads int) {
 	s := c.steps
-	states, east, north, block := c.strides(table)
-	for i, order := range [][]int32{s.order[heads:], s.order[:heads]} {
-		chainBackward(c.shape.backend, c.densities, c.backward, s.records, s.nodes, s.previous, order,
-			table.values, states, east, north, block, c.shape.width, len(order), i == 0)
-	}
+	states, north, block := c.strides(table)
+	ofSize(c.shape, states, chainBackward[F], chainBackwardOf8[F])(c.shape.backend, c.backward, c.densities, s.records, s.nodes, s.previous,
+		s.order[heads:], table.values, states, north, block, c.shape.width, s.Len()-heads)
 }
 
 // Count adds, for rows from to end after Backward, the expected switches at each node divided by
 // their probabilities. It is fastest where rows of a cell lie together.
 func (c *Chain[F]) Count(counts *Table[F], from, end int) {
 	s, shape := c.steps, c.shape
-	states, east, north, _ := c.strides(counts)
+	states, north, _ := c.strides(counts)
 	for from < end {
 		next := s.cellEnd(from, min(end, from+span))
 		for first := 0; first < shape.width; first += shape.lanes {
-			chainCounts(shape.backend, counts.from(first, s.Node(from)), c.work, s.records[from*slot.Record:], s.previous[from:],
-				c.forward, c.densities[from*shape.width+first:], states, east, north, shape.width, next-from)
+			ofSize(c.shape, states, chainCounts[F], chainCountsOf8[F])(shape.backend, counts.from(first, s.Node(from)), c.work, s.records[from*slot.Record:], s.previous[from:],
+				c.forward, c.densities[from*shape.width+first:], states, north, shape.width, next-from)
 		}
 		from = next
 	}

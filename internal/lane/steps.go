@@ -51,11 +51,14 @@ func (s *Steps[F]) Order() []int32 { return s.order }
 
 // cellEnd is the first row after from, up to limit, that lies in another cell.
 func (s *Steps[F]) cellEnd(from, limit int) int {
-	nodes := s.nodes[from:limit]
-	for i, node := range nodes {
-		if node != nodes[0] {
-			return from + i
+	nodes, end := s.nodes[from:limit], 1
+	for node := nodes[0]; end+4 <= len(nodes); end += 4 {
+		if four := nodes[end : end+4]; (four[0]^node)|(four[1]^node)|(four[2]^node)|(four[3]^node) != 0 {
+			break
 		}
 	}
-	return limit
+	for end < len(nodes) && nodes[end] == nodes[0] {
+		end++
+	}
+	return from + end
 }

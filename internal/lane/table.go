@@ -64,33 +64,40 @@ func (t *Table[F]) Pad() {
 // Fill sets the first slots of each item from values, which is indexed by item, slot and field, and
 // has stride slots to an item.
 func (t *Table[F]) Fill(values []float64, slots, stride int) {
-	t.exchange(values, slots, stride, false)
+	t.eachBlock(stride, func(blocked []F, place, used int) {
+		for s := range slots {
+			dst := blocked[s*t.shape.lanes:][:used]
+			for i, v := range values[place+s*t.shape.fields:][:used] {
+				dst[i] = F(v)
+			}
+		}
+	})
 }
 
 // Drain adds the first slots of each item to totals, indexed as for Fill, and clears the table.
 func (t *Table[F]) Drain(totals []float64, slots, stride int) {
-	t.exchange(totals, slots, stride, true)
-	clear(t.values)
+	lanes, fields := t.shape.lanes, t.shape.fields
+	t.eachBlock(stride, func(blocked []F, place, used int) {
+		for s := range slots {
+			dst, src := totals[place+s*fields:][:used], blocked[s*lanes:][:used]
+			for ; len(dst) >= 4 && len(src) >= 4; dst, src = dst[4:], src[4:] {
+				dst[0], dst[1], dst[2], dst[3] = dst[0]+float64(src[0]), dst[1]+float64(src[1]), dst[2]+float64(src[2]), dst[3]+float64(src[3])
+			}
+			for i, v := range src {
+				dst[i] += float64(v)
+			}
+		}
+		clear(blocked[:t.slots*lanes])
+	})
 }
 
-func (t *Table[F]) exchange(plain []float64, slots, stride int, outward bool) {
+// eachBlock visits each item's blocks of fields, with the place of the first in a plain array, and
+// how many of the lanes hold one.
+func (t *Table[F]) eachBlock(stride int, visit func(blocked []F, place, used int)) {
 	lanes, fields := t.shape.lanes, t.shape.fields
-	for first := 0; first < fields; first += lanes {
-		used := min(lanes, fields-first)
-		for item := range t.items {
-			blocked, flat := t.from(first, item), plain[item*stride*fields+first:]
-			for s := range slots {
-				inner, outer := blocked[s*lanes:][:used], flat[s*fields:][:used]
-				if outward {
-					for i, v := range inner {
-						outer[i] += float64(v)
-					}
-				} else {
-					for i, v := range outer {
-						inner[i] = F(v)
-					}
-				}
-			}
+	for item := range t.items {
+		for first := 0; first < fields; first += lanes {
+			visit(t.from(first, item), item*stride*fields+first, min(lanes, fields-first))
 		}
 	}
 }

@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // func denseProductAVX512F64(c uintptr, cRow int, a uintptr, aRow int, aColumn int, b uintptr, bRow int, tallRows int, otherRows int, inner int, wideColumns int, otherColumns int, columns int, add bool)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·denseProductAVX512F64(SB), NOSPLIT, $0-105
 	MOVQ c+0(FP), AX
 	MOVQ a+16(FP), CX
@@ -11,21 +11,19 @@ TEXT ·denseProductAVX512F64(SB), NOSPLIT, $0-105
 	JMP  test2
 
 loop1:
-	MOVQ $+0, BX
-	LEAQ (AX)(BX*8), BX
+	LEAQ (AX), BX
 	MOVQ b+40(FP), SI
 	MOVQ $+0, DI
 	JMP  test4
 
 loop3:
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
 	CMPB    add+104(FP), $0x00
 	JE      skip5
-	MOVQ    $+0, R8
-	LEAQ    (BX)(R8*8), R8
+	LEAQ    (BX), R8
 	VMOVUPS (R8), Z0
 	MOVQ    cRow+8(FP), R9
 	LEAQ    (R8)(R9*8), R8
@@ -38,10 +36,8 @@ loop3:
 	VMOVUPS (R8), Z3
 
 skip5:
-	MOVQ $+0, R8
-	LEAQ (CX)(R8*8), R8
-	MOVQ $+0, R9
-	LEAQ (SI)(R9*8), R9
+	LEAQ (CX), R8
+	LEAQ (SI), R9
 	MOVQ aRow+24(FP), R10
 	MOVQ R10, R11
 	ADDQ R10, R11
@@ -70,8 +66,7 @@ loop6:
 test7:
 	CMPQ    R12, inner+72(FP)
 	JL      loop6
-	MOVQ    $+0, R8
-	LEAQ    (BX)(R8*8), R8
+	LEAQ    (BX), R8
 	VMOVUPS Z0, (R8)
 	MOVQ    cRow+8(FP), R9
 	LEAQ    (R8)(R9*8), R8
@@ -104,31 +99,27 @@ test2:
 	JMP  test9
 
 loop8:
-	MOVQ $+0, BX
-	LEAQ (AX)(BX*8), BX
+	LEAQ (AX), BX
 	MOVQ b+40(FP), SI
 	MOVQ $+0, DI
 	JMP  test11
 
 loop10:
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
 	CMPB    add+104(FP), $0x00
 	JE      skip12
-	MOVQ    $+0, R8
-	LEAQ    (BX)(R8*8), R8
+	LEAQ    (BX), R8
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
 	VMOVUPS 128(R8), Z2
 	VMOVUPS 192(R8), Z3
 
 skip12:
-	MOVQ $+0, R8
-	LEAQ (CX)(R8*8), R8
-	MOVQ $+0, R9
-	LEAQ (SI)(R9*8), R9
+	LEAQ (CX), R8
+	LEAQ (SI), R9
 	MOVQ $+0, R10
 	JMP  test14
 
@@ -147,8 +138,7 @@ loop13:
 test14:
 	CMPQ    R10, inner+72(FP)
 	JL      loop13
-	MOVQ    $+0, R8
-	LEAQ    (BX)(R8*8), R8
+	LEAQ    (BX), R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
 	VMOVUPS Z2, 128(R8)
@@ -164,18 +154,15 @@ test11:
 	JMP  test16
 
 loop15:
-	VMOVUPS c0000000000000000<>+0(SB), Z0
+	VXORPS  Z0, Z0, Z0
 	CMPB    add+104(FP), $0x00
 	JE      skip17
-	MOVQ    $+0, R8
-	LEAQ    (BX)(R8*8), R8
+	LEAQ    (BX), R8
 	VMOVUPS (R8), Z0
 
 skip17:
-	MOVQ $+0, R8
-	LEAQ (CX)(R8*8), R8
-	MOVQ $+0, R9
-	LEAQ (SI)(R9*8), R9
+	LEAQ (CX), R8
+	LEAQ (SI), R9
 	MOVQ $+0, R10
 	JMP  test19
 
@@ -191,8 +178,7 @@ loop18:
 test19:
 	CMPQ    R10, inner+72(FP)
 	JL      loop18
-	MOVQ    $+0, R8
-	LEAQ    (BX)(R8*8), R8
+	LEAQ    (BX), R8
 	VMOVUPS Z0, (R8)
 	LEAQ    64(BX), BX
 	LEAQ    64(SI), SI
@@ -214,16 +200,6 @@ test9:
 	JL   loop8
 	VZEROUPPER
 	RET
-
-DATA c0000000000000000<>+0(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+8(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+16(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+24(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+32(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+40(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+48(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+56(SB)/8, $0x0000000000000000
-GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $64
 
 // func rotateRowsAVX512F64(rows uintptr, stride int, last int, rotations uintptr, n int)
 // Requires: AVX, AVX512F

@@ -6,7 +6,7 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 	p1 := 0
 	p2 := 0
 	for i3 := 0; i3 < tallRows; i3 += 4 {
-		p4 := p1 + 0
+		p4 := p1
 		p5 := 0
 		for i6 := 0; i6 < columns; i6 += 2 {
 			v7 := float64(0)
@@ -18,7 +18,7 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 			v13 := float64(0)
 			v14 := float64(0)
 			if add {
-				p15 := p4 + 0
+				p15 := p4
 				v7 = c[p15]
 				v8 = c[p15+1]
 				p15 += cRow
@@ -31,8 +31,8 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 				v13 = c[p15]
 				v14 = c[p15+1]
 			}
-			p16 := p2 + 0
-			p17 := p5 + 0
+			p16 := p2
+			p17 := p5
 			i18 := aRow
 			i19 := i18
 			i19 += i18
@@ -56,7 +56,7 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 				p20 += aColumn
 				p17 += bRow
 			}
-			p28 := p4 + 0
+			p28 := p4
 			c[p28] = v7
 			c[p28+1] = v8
 			p28 += cRow
@@ -77,7 +77,7 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 		p2 += i30
 	}
 	for i31 := 0; i31 < otherRows; i31 += 1 {
-		p32 := p1 + 0
+		p32 := p1
 		p33 := 0
 		for i34 := 0; i34 < wideColumns; i34 += 8 {
 			v35 := float64(0)
@@ -89,7 +89,7 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 			v41 := float64(0)
 			v42 := float64(0)
 			if add {
-				p43 := p32 + 0
+				p43 := p32
 				v35 = c[p43]
 				v36 = c[p43+1]
 				v37 = c[p43+2]
@@ -99,8 +99,8 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 				v41 = c[p43+6]
 				v42 = c[p43+7]
 			}
-			p44 := p2 + 0
-			p45 := p33 + 0
+			p44 := p2
+			p45 := p33
 			for i46 := 0; i46 < inner; i46 += 1 {
 				v47 := a[p44]
 				v35 += v47 * b[p45]
@@ -114,7 +114,7 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 				p44 += aColumn
 				p45 += bRow
 			}
-			p48 := p32 + 0
+			p48 := p32
 			c[p48] = v35
 			c[p48+1] = v36
 			c[p48+2] = v37
@@ -130,12 +130,12 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 			v50 := float64(0)
 			v51 := float64(0)
 			if add {
-				p52 := p32 + 0
+				p52 := p32
 				v50 = c[p52]
 				v51 = c[p52+1]
 			}
-			p53 := p2 + 0
-			p54 := p33 + 0
+			p53 := p2
+			p54 := p33
 			for i55 := 0; i55 < inner; i55 += 1 {
 				v56 := a[p53]
 				v50 += v56 * b[p54]
@@ -143,7 +143,7 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 				p53 += aColumn
 				p54 += bRow
 			}
-			p57 := p32 + 0
+			p57 := p32
 			c[p57] = v50
 			c[p57+1] = v51
 			p32 += 2

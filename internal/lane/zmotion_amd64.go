@@ -4,86 +4,221 @@ package lane
 
 import "unsafe"
 
-func chainForward[F Float](backend Backend, forward []F, totals []F, densities []F, backward []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, east int, north int, block int, width int, n int) {
+func chainForward[F Float](backend Backend, forward []F, densities []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
 	switch {
 	case backend == AVX2 && isSingle[F]():
-		chainForwardAVX2F32(address(forward), address(totals), address(densities), address(backward), address(records), address(nodes), address(previous), address(order), address(table), states, east, north, block, width, n)
+		chainForwardAVX2F32(address(forward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
 	case backend == AVX2:
-		chainForwardAVX2F64(address(forward), address(totals), address(densities), address(backward), address(records), address(nodes), address(previous), address(order), address(table), states, east, north, block, width, n)
+		chainForwardAVX2F64(address(forward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
 	case backend == AVX512 && isSingle[F]():
-		chainForwardAVX512F32(address(forward), address(totals), address(densities), address(backward), address(records), address(nodes), address(previous), address(order), address(table), states, east, north, block, width, n)
+		chainForwardAVX512F32(address(forward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
 	case backend == AVX512:
-		chainForwardAVX512F64(address(forward), address(totals), address(densities), address(backward), address(records), address(nodes), address(previous), address(order), address(table), states, east, north, block, width, n)
+		chainForwardAVX512F64(address(forward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
 	default:
-		chainForwardGo(forward, totals, densities, backward, records, nodes, previous, order, table, states, east, north, block, width, n)
+		chainForwardGo(forward, densities, records, nodes, previous, order, table, states, north, block, width, n)
 	}
 }
 
 //go:noescape
-func chainForwardAVX2F32(forward unsafe.Pointer, totals unsafe.Pointer, densities unsafe.Pointer, backward unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, east int, north int, block int, width int, n int)
+func chainForwardAVX2F32(forward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
 
 //go:noescape
-func chainForwardAVX2F64(forward unsafe.Pointer, totals unsafe.Pointer, densities unsafe.Pointer, backward unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, east int, north int, block int, width int, n int)
+func chainForwardAVX2F64(forward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
 
 //go:noescape
-func chainForwardAVX512F32(forward unsafe.Pointer, totals unsafe.Pointer, densities unsafe.Pointer, backward unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, east int, north int, block int, width int, n int)
+func chainForwardAVX512F32(forward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
 
 //go:noescape
-func chainForwardAVX512F64(forward unsafe.Pointer, totals unsafe.Pointer, densities unsafe.Pointer, backward unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, east int, north int, block int, width int, n int)
+func chainForwardAVX512F64(forward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
 
-func chainBackward[F Float](backend Backend, densities []F, backward []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, east int, north int, block int, width int, n int, linked bool) {
+func chainForwardOf8[F Float](backend Backend, forward []F, densities []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
 	switch {
 	case backend == AVX2 && isSingle[F]():
-		chainBackwardAVX2F32(address(densities), address(backward), address(records), address(nodes), address(previous), address(order), address(table), states, east, north, block, width, n, linked)
+		chainForwardOf8AVX2F32(address(forward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
 	case backend == AVX2:
-		chainBackwardAVX2F64(address(densities), address(backward), address(records), address(nodes), address(previous), address(order), address(table), states, east, north, block, width, n, linked)
+		chainForwardOf8AVX2F64(address(forward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
 	case backend == AVX512 && isSingle[F]():
-		chainBackwardAVX512F32(address(densities), address(backward), address(records), address(nodes), address(previous), address(order), address(table), states, east, north, block, width, n, linked)
+		chainForwardOf8AVX512F32(address(forward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
 	case backend == AVX512:
-		chainBackwardAVX512F64(address(densities), address(backward), address(records), address(nodes), address(previous), address(order), address(table), states, east, north, block, width, n, linked)
+		chainForwardOf8AVX512F64(address(forward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
 	default:
-		chainBackwardGo(densities, backward, records, nodes, previous, order, table, states, east, north, block, width, n, linked)
+		chainForwardOf8Go(forward, densities, records, nodes, previous, order, table, states, north, block, width, n)
 	}
 }
 
 //go:noescape
-func chainBackwardAVX2F32(densities unsafe.Pointer, backward unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, east int, north int, block int, width int, n int, linked bool)
+func chainForwardOf8AVX2F32(forward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
 
 //go:noescape
-func chainBackwardAVX2F64(densities unsafe.Pointer, backward unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, east int, north int, block int, width int, n int, linked bool)
+func chainForwardOf8AVX2F64(forward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
 
 //go:noescape
-func chainBackwardAVX512F32(densities unsafe.Pointer, backward unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, east int, north int, block int, width int, n int, linked bool)
+func chainForwardOf8AVX512F32(forward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
 
 //go:noescape
-func chainBackwardAVX512F64(densities unsafe.Pointer, backward unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, east int, north int, block int, width int, n int, linked bool)
+func chainForwardOf8AVX512F64(forward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
 
-func chainCounts[F Float](backend Backend, counts []F, work []F, records []F, previous []int32, forward []F, densities []F, states int, east int, north int, width int, n int) {
+func chainNormalise[F Float](backend Backend, forward []F, backward []F, densities []F, totals []F, width int, n int) {
 	switch {
 	case backend == AVX2 && isSingle[F]():
-		chainCountsAVX2F32(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, east, north, width, n)
+		chainNormaliseAVX2F32(address(forward), address(backward), address(densities), address(totals), width, n)
 	case backend == AVX2:
-		chainCountsAVX2F64(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, east, north, width, n)
+		chainNormaliseAVX2F64(address(forward), address(backward), address(densities), address(totals), width, n)
 	case backend == AVX512 && isSingle[F]():
-		chainCountsAVX512F32(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, east, north, width, n)
+		chainNormaliseAVX512F32(address(forward), address(backward), address(densities), address(totals), width, n)
 	case backend == AVX512:
-		chainCountsAVX512F64(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, east, north, width, n)
+		chainNormaliseAVX512F64(address(forward), address(backward), address(densities), address(totals), width, n)
 	default:
-		chainCountsGo(counts, work, records, previous, forward, densities, states, east, north, width, n)
+		chainNormaliseGo(forward, backward, densities, totals, width, n)
 	}
 }
 
 //go:noescape
-func chainCountsAVX2F32(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, east int, north int, width int, n int)
+func chainNormaliseAVX2F32(forward unsafe.Pointer, backward unsafe.Pointer, densities unsafe.Pointer, totals unsafe.Pointer, width int, n int)
 
 //go:noescape
-func chainCountsAVX2F64(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, east int, north int, width int, n int)
+func chainNormaliseAVX2F64(forward unsafe.Pointer, backward unsafe.Pointer, densities unsafe.Pointer, totals unsafe.Pointer, width int, n int)
 
 //go:noescape
-func chainCountsAVX512F32(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, east int, north int, width int, n int)
+func chainNormaliseAVX512F32(forward unsafe.Pointer, backward unsafe.Pointer, densities unsafe.Pointer, totals unsafe.Pointer, width int, n int)
 
 //go:noescape
-func chainCountsAVX512F64(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, east int, north int, width int, n int)
+func chainNormaliseAVX512F64(forward unsafe.Pointer, backward unsafe.Pointer, densities unsafe.Pointer, totals unsafe.Pointer, width int, n int)
+
+func chainNormaliseOf8[F Float](backend Backend, forward []F, backward []F, densities []F, totals []F, width int, n int) {
+	switch {
+	case backend == AVX2 && isSingle[F]():
+		chainNormaliseOf8AVX2F32(address(forward), address(backward), address(densities), address(totals), width, n)
+	case backend == AVX2:
+		chainNormaliseOf8AVX2F64(address(forward), address(backward), address(densities), address(totals), width, n)
+	case backend == AVX512 && isSingle[F]():
+		chainNormaliseOf8AVX512F32(address(forward), address(backward), address(densities), address(totals), width, n)
+	case backend == AVX512:
+		chainNormaliseOf8AVX512F64(address(forward), address(backward), address(densities), address(totals), width, n)
+	default:
+		chainNormaliseOf8Go(forward, backward, densities, totals, width, n)
+	}
+}
+
+//go:noescape
+func chainNormaliseOf8AVX2F32(forward unsafe.Pointer, backward unsafe.Pointer, densities unsafe.Pointer, totals unsafe.Pointer, width int, n int)
+
+//go:noescape
+func chainNormaliseOf8AVX2F64(forward unsafe.Pointer, backward unsafe.Pointer, densities unsafe.Pointer, totals unsafe.Pointer, width int, n int)
+
+//go:noescape
+func chainNormaliseOf8AVX512F32(forward unsafe.Pointer, backward unsafe.Pointer, densities unsafe.Pointer, totals unsafe.Pointer, width int, n int)
+
+//go:noescape
+func chainNormaliseOf8AVX512F64(forward unsafe.Pointer, backward unsafe.Pointer, densities unsafe.Pointer, totals unsafe.Pointer, width int, n int)
+
+func chainBackward[F Float](backend Backend, backward []F, densities []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
+	switch {
+	case backend == AVX2 && isSingle[F]():
+		chainBackwardAVX2F32(address(backward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
+	case backend == AVX2:
+		chainBackwardAVX2F64(address(backward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
+	case backend == AVX512 && isSingle[F]():
+		chainBackwardAVX512F32(address(backward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
+	case backend == AVX512:
+		chainBackwardAVX512F64(address(backward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
+	default:
+		chainBackwardGo(backward, densities, records, nodes, previous, order, table, states, north, block, width, n)
+	}
+}
+
+//go:noescape
+func chainBackwardAVX2F32(backward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainBackwardAVX2F64(backward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainBackwardAVX512F32(backward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainBackwardAVX512F64(backward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+func chainBackwardOf8[F Float](backend Backend, backward []F, densities []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
+	switch {
+	case backend == AVX2 && isSingle[F]():
+		chainBackwardOf8AVX2F32(address(backward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
+	case backend == AVX2:
+		chainBackwardOf8AVX2F64(address(backward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
+	case backend == AVX512 && isSingle[F]():
+		chainBackwardOf8AVX512F32(address(backward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
+	case backend == AVX512:
+		chainBackwardOf8AVX512F64(address(backward), address(densities), address(records), address(nodes), address(previous), address(order), address(table), states, north, block, width, n)
+	default:
+		chainBackwardOf8Go(backward, densities, records, nodes, previous, order, table, states, north, block, width, n)
+	}
+}
+
+//go:noescape
+func chainBackwardOf8AVX2F32(backward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainBackwardOf8AVX2F64(backward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainBackwardOf8AVX512F32(backward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainBackwardOf8AVX512F64(backward unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+func chainCounts[F Float](backend Backend, counts []F, work []F, records []F, previous []int32, forward []F, densities []F, states int, north int, width int, n int) {
+	switch {
+	case backend == AVX2 && isSingle[F]():
+		chainCountsAVX2F32(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, north, width, n)
+	case backend == AVX2:
+		chainCountsAVX2F64(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, north, width, n)
+	case backend == AVX512 && isSingle[F]():
+		chainCountsAVX512F32(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, north, width, n)
+	case backend == AVX512:
+		chainCountsAVX512F64(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, north, width, n)
+	default:
+		chainCountsGo(counts, work, records, previous, forward, densities, states, north, width, n)
+	}
+}
+
+//go:noescape
+func chainCountsAVX2F32(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, north int, width int, n int)
+
+//go:noescape
+func chainCountsAVX2F64(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, north int, width int, n int)
+
+//go:noescape
+func chainCountsAVX512F32(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, north int, width int, n int)
+
+//go:noescape
+func chainCountsAVX512F64(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, north int, width int, n int)
+
+func chainCountsOf8[F Float](backend Backend, counts []F, work []F, records []F, previous []int32, forward []F, densities []F, states int, north int, width int, n int) {
+	switch {
+	case backend == AVX2 && isSingle[F]():
+		chainCountsOf8AVX2F32(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, north, width, n)
+	case backend == AVX2:
+		chainCountsOf8AVX2F64(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, north, width, n)
+	case backend == AVX512 && isSingle[F]():
+		chainCountsOf8AVX512F32(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, north, width, n)
+	case backend == AVX512:
+		chainCountsOf8AVX512F64(address(counts), address(work), address(records), address(previous), address(forward), address(densities), states, north, width, n)
+	default:
+		chainCountsOf8Go(counts, work, records, previous, forward, densities, states, north, width, n)
+	}
+}
+
+//go:noescape
+func chainCountsOf8AVX2F32(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, north int, width int, n int)
+
+//go:noescape
+func chainCountsOf8AVX2F64(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, north int, width int, n int)
+
+//go:noescape
+func chainCountsOf8AVX512F32(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, north int, width int, n int)
+
+//go:noescape
+func chainCountsOf8AVX512F64(counts unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, previous unsafe.Pointer, forward unsafe.Pointer, densities unsafe.Pointer, states int, north int, width int, n int)
 
 func stepResiduals[F Float](backend Backend, work []F, records []F, nodes []int32, nodeLaws []F, fieldLaw []F, north int, n int, memory bool, scaled bool, student bool) {
 	switch {

@@ -2,143 +2,126 @@
 
 #include "textflag.h"
 
-// func chainForwardAVX2F32(forward uintptr, totals uintptr, densities uintptr, backward uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, east int, north int, block int, width int, n int)
+// func chainForwardAVX2F32(forward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·chainForwardAVX2F32(SB), NOSPLIT, $0-120
+TEXT ·chainForwardAVX2F32(SB), NOSPLIT, $0-96
 	MOVQ $+0, AX
 	JMP  test2
 
 loop1:
-	MOVQ    order+56(FP), CX
+	MOVQ    order+40(FP), CX
 	MOVLQSX (CX)(AX*4), CX
 	MOVQ    forward+0(FP), DX
 	MOVQ    CX, BX
-	IMULQ   width+104(FP), BX
+	IMULQ   width+80(FP), BX
 	LEAQ    (DX)(BX*4), DX
-	MOVQ    densities+16(FP), BX
+	MOVQ    densities+8(FP), BX
 	MOVQ    CX, SI
-	IMULQ   width+104(FP), SI
+	IMULQ   width+80(FP), SI
 	LEAQ    (BX)(SI*4), BX
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	MOVQ    previous+48(FP), SI
+	MOVQ    previous+32(FP), SI
 	MOVLQSX (SI)(CX*4), SI
 	MOVQ    forward+0(FP), DI
-	IMULQ   width+104(FP), SI
+	IMULQ   width+80(FP), SI
 	LEAQ    (DI)(SI*4), SI
-	MOVQ    records+32(FP), DI
-	MOVQ    $+16, R8
-	IMULQ   CX, R8
-	LEAQ    (DI)(R8*4), DI
-	MOVQ    table+64(FP), R8
-	MOVQ    nodes+40(FP), R9
-	MOVLQSX (R9)(CX*4), CX
-	IMULQ   east+80(FP), CX
-	LEAQ    (R8)(CX*4), CX
-	MOVQ    $+0, R8
+	VXORPS  Y0, Y0, Y0
+	MOVQ    $+0, DI
 	JMP     test4
 
 loop3:
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	MOVQ    $+0, R9
-	LEAQ    (CX)(R9*4), R9
-	MOVQ    east+80(FP), R10
-	MOVQ    north+88(FP), R11
-	MOVQ    R11, R12
-	ADDQ    R10, R12
-	MOVQ    $+0, R13
-	JMP     test6
-
-loop5:
-	VBROADCASTSS (SI)(R13*4), Y9
-	VFMADD231PS  (R9), Y9, Y1
-	VFMADD231PS  (R9)(R10*4), Y9, Y3
-	VFMADD231PS  (R9)(R11*4), Y9, Y5
-	VFMADD231PS  (R9)(R12*4), Y9, Y7
-	VBROADCASTSS 4(SI)(R13*4), Y9
-	VFMADD231PS  32(R9), Y9, Y2
-	VFMADD231PS  32(R9)(R10*4), Y9, Y4
-	VFMADD231PS  32(R9)(R11*4), Y9, Y6
-	VFMADD231PS  32(R9)(R12*4), Y9, Y8
-	LEAQ         64(R9), R9
-	ADDQ         $+2, R13
-
-test6:
-	CMPQ         R13, states+72(FP)
-	JL           loop5
-	VMOVUPS      c0000000000000000<>+0(SB), Y9
-	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS (DI), Y2
-	VFMADD231PS  Y2, Y1, Y9
-	VADDPS       Y4, Y3, Y1
-	VBROADCASTSS 4(DI), Y2
-	VFMADD231PS  Y2, Y1, Y9
-	VADDPS       Y6, Y5, Y1
-	VBROADCASTSS 8(DI), Y2
-	VFMADD231PS  Y2, Y1, Y9
-	VADDPS       Y8, Y7, Y1
-	VBROADCASTSS 12(DI), Y2
-	VFMADD231PS  Y2, Y1, Y9
-	VMULPS       (BX)(R8*4), Y9, Y1
-	VMOVUPS      Y1, (DX)(R8*4)
-	VADDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	MOVQ         block+96(FP), R9
-	LEAQ         (CX)(R9*4), CX
-	ADDQ         $+8, R8
+	VADDPS  (SI)(DI*4), Y0, Y0
+	VMOVUPS Y0, Y0
+	ADDQ    $+8, DI
 
 test4:
-	CMPQ      R8, width+104(FP)
+	CMPQ      DI, width+80(FP)
 	JL        loop3
-	MOVQ      order+56(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
 	VPERMPD   $0x4e, Y0, Y1
 	VADDPS    Y1, Y0, Y0
 	VPERMILPS $0x4e, Y0, Y1
 	VADDPS    Y1, Y0, Y0
 	VPERMILPS $0xb1, Y0, Y1
 	VADDPS    Y1, Y0, Y0
-	MOVQ      totals+8(FP), SI
-	VMOVSS    X0, (SI)(CX*4)
 	VMOVUPS   c3f8000003f800000<>+0(SB), Y1
 	VDIVPS    Y0, Y1, Y0
-	MOVQ      backward+24(FP), SI
-	IMULQ     width+104(FP), CX
-	LEAQ      (SI)(CX*4), CX
-	MOVQ      $+0, SI
-	JMP       test8
+	MOVQ      records+16(FP), DI
+	IMUL3Q    $+16, CX, R8
+	LEAQ      (DI)(R8*4), DI
+	MOVQ      table+48(FP), R8
+	MOVQ      nodes+24(FP), R9
+	MOVLQSX   (R9)(CX*4), CX
+	MOVQ      $+8, R9
+	IMULQ     states+56(FP), R9
+	IMULQ     R9, CX
+	LEAQ      (R8)(CX*4), CX
+	MOVQ      $+0, R8
+	JMP       test6
+
+loop5:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	LEAQ   (CX), R9
+	MOVQ   north+64(FP), R10
+	LEAQ   (CX)(R10*4), R10
+	MOVQ   $+8, R11
+	IMULQ  states+56(FP), R11
+	MOVQ   $+0, R12
+	JMP    test8
 
 loop7:
-	VMULPS  (DX)(SI*4), Y0, Y1
-	VMOVUPS Y1, (DX)(SI*4)
-	VMULPS  (BX)(SI*4), Y0, Y1
-	VMOVUPS Y1, (BX)(SI*4)
-	VMOVUPS c3f8000003f800000<>+0(SB), Y1
-	VMOVUPS Y1, (CX)(SI*4)
-	ADDQ    $+8, SI
+	VBROADCASTSS (SI)(R12*4), Y9
+	VFMADD231PS  (R9), Y9, Y1
+	VFMADD231PS  (R9)(R11*4), Y9, Y2
+	VFMADD231PS  (R10), Y9, Y3
+	VFMADD231PS  (R10)(R11*4), Y9, Y4
+	VBROADCASTSS 4(SI)(R12*4), Y9
+	VFMADD231PS  32(R9), Y9, Y5
+	VFMADD231PS  32(R9)(R11*4), Y9, Y6
+	VFMADD231PS  32(R10), Y9, Y7
+	VFMADD231PS  32(R10)(R11*4), Y9, Y8
+	LEAQ         64(R9), R9
+	LEAQ         64(R10), R10
+	ADDQ         $+2, R12
 
 test8:
-	CMPQ SI, width+104(FP)
-	JL   loop7
+	CMPQ         R12, states+56(FP)
+	JL           loop7
+	VADDPS       Y5, Y1, Y1
+	VBROADCASTSS (DI), Y5
+	VMULPS       Y5, Y1, Y1
+	VADDPS       Y6, Y2, Y2
+	VBROADCASTSS 4(DI), Y5
+	VFMADD231PS  Y5, Y2, Y1
+	VADDPS       Y7, Y3, Y2
+	VBROADCASTSS 8(DI), Y3
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y8, Y4, Y3
+	VBROADCASTSS 12(DI), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VADDPS       Y2, Y1, Y1
+	VMULPS       (BX)(R8*4), Y0, Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (DX)(R8*4)
+	MOVQ         block+72(FP), R9
+	LEAQ         (CX)(R9*4), CX
+	ADDQ         $+8, R8
+
+test6:
+	CMPQ R8, width+80(FP)
+	JL   loop5
 	ADDQ $+1, AX
 
 test2:
-	CMPQ AX, n+112(FP)
+	CMPQ AX, n+88(FP)
 	JL   loop1
 	VZEROUPPER
 	RET
-
-DATA c0000000000000000<>+0(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+8(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+16(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+24(SB)/8, $0x0000000000000000
-GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $32
 
 DATA c3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
 DATA c3f8000003f800000<>+8(SB)/8, $0x3f8000003f800000
@@ -146,132 +129,121 @@ DATA c3f8000003f800000<>+16(SB)/8, $0x3f8000003f800000
 DATA c3f8000003f800000<>+24(SB)/8, $0x3f8000003f800000
 GLOBL c3f8000003f800000<>(SB), RODATA|NOPTR, $32
 
-// func chainForwardAVX2F64(forward uintptr, totals uintptr, densities uintptr, backward uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, east int, north int, block int, width int, n int)
+// func chainForwardAVX2F64(forward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·chainForwardAVX2F64(SB), NOSPLIT, $0-120
+TEXT ·chainForwardAVX2F64(SB), NOSPLIT, $0-96
 	MOVQ $+0, AX
 	JMP  test2
 
 loop1:
-	MOVQ    order+56(FP), CX
+	MOVQ    order+40(FP), CX
 	MOVLQSX (CX)(AX*4), CX
 	MOVQ    forward+0(FP), DX
 	MOVQ    CX, BX
-	IMULQ   width+104(FP), BX
+	IMULQ   width+80(FP), BX
 	LEAQ    (DX)(BX*8), DX
-	MOVQ    densities+16(FP), BX
+	MOVQ    densities+8(FP), BX
 	MOVQ    CX, SI
-	IMULQ   width+104(FP), SI
+	IMULQ   width+80(FP), SI
 	LEAQ    (BX)(SI*8), BX
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	MOVQ    previous+48(FP), SI
+	MOVQ    previous+32(FP), SI
 	MOVLQSX (SI)(CX*4), SI
 	MOVQ    forward+0(FP), DI
-	IMULQ   width+104(FP), SI
+	IMULQ   width+80(FP), SI
 	LEAQ    (DI)(SI*8), SI
-	MOVQ    records+32(FP), DI
-	MOVQ    $+16, R8
-	IMULQ   CX, R8
-	LEAQ    (DI)(R8*8), DI
-	MOVQ    table+64(FP), R8
-	MOVQ    nodes+40(FP), R9
-	MOVLQSX (R9)(CX*4), CX
-	IMULQ   east+80(FP), CX
-	LEAQ    (R8)(CX*8), CX
-	MOVQ    $+0, R8
+	VXORPS  Y0, Y0, Y0
+	MOVQ    $+0, DI
 	JMP     test4
 
 loop3:
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	MOVQ    $+0, R9
-	LEAQ    (CX)(R9*8), R9
-	MOVQ    east+80(FP), R10
-	MOVQ    north+88(FP), R11
-	MOVQ    R11, R12
-	ADDQ    R10, R12
-	MOVQ    $+0, R13
-	JMP     test6
-
-loop5:
-	VBROADCASTSD (SI)(R13*8), Y9
-	VFMADD231PD  (R9), Y9, Y1
-	VFMADD231PD  (R9)(R10*8), Y9, Y3
-	VFMADD231PD  (R9)(R11*8), Y9, Y5
-	VFMADD231PD  (R9)(R12*8), Y9, Y7
-	VBROADCASTSD 8(SI)(R13*8), Y9
-	VFMADD231PD  32(R9), Y9, Y2
-	VFMADD231PD  32(R9)(R10*8), Y9, Y4
-	VFMADD231PD  32(R9)(R11*8), Y9, Y6
-	VFMADD231PD  32(R9)(R12*8), Y9, Y8
-	LEAQ         64(R9), R9
-	ADDQ         $+2, R13
-
-test6:
-	CMPQ         R13, states+72(FP)
-	JL           loop5
-	VMOVUPS      c0000000000000000<>+0(SB), Y9
-	VADDPD       Y2, Y1, Y1
-	VBROADCASTSD (DI), Y2
-	VFMADD231PD  Y2, Y1, Y9
-	VADDPD       Y4, Y3, Y1
-	VBROADCASTSD 8(DI), Y2
-	VFMADD231PD  Y2, Y1, Y9
-	VADDPD       Y6, Y5, Y1
-	VBROADCASTSD 16(DI), Y2
-	VFMADD231PD  Y2, Y1, Y9
-	VADDPD       Y8, Y7, Y1
-	VBROADCASTSD 24(DI), Y2
-	VFMADD231PD  Y2, Y1, Y9
-	VMULPD       (BX)(R8*8), Y9, Y1
-	VMOVUPS      Y1, (DX)(R8*8)
-	VADDPD       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	MOVQ         block+96(FP), R9
-	LEAQ         (CX)(R9*8), CX
-	ADDQ         $+4, R8
+	VADDPD  (SI)(DI*8), Y0, Y0
+	VMOVUPS Y0, Y0
+	ADDQ    $+4, DI
 
 test4:
-	CMPQ      R8, width+104(FP)
+	CMPQ      DI, width+80(FP)
 	JL        loop3
-	MOVQ      order+56(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
 	VPERMPD   $0x4e, Y0, Y1
 	VADDPD    Y1, Y0, Y0
 	VPERMILPS $0x4e, Y0, Y1
 	VADDPD    Y1, Y0, Y0
-	MOVQ      totals+8(FP), SI
-	VMOVSD    X0, (SI)(CX*8)
 	VMOVUPS   c3ff0000000000000<>+0(SB), Y1
 	VDIVPD    Y0, Y1, Y0
-	MOVQ      backward+24(FP), SI
-	IMULQ     width+104(FP), CX
-	LEAQ      (SI)(CX*8), CX
-	MOVQ      $+0, SI
-	JMP       test8
+	MOVQ      records+16(FP), DI
+	IMUL3Q    $+16, CX, R8
+	LEAQ      (DI)(R8*8), DI
+	MOVQ      table+48(FP), R8
+	MOVQ      nodes+24(FP), R9
+	MOVLQSX   (R9)(CX*4), CX
+	MOVQ      $+4, R9
+	IMULQ     states+56(FP), R9
+	IMULQ     R9, CX
+	LEAQ      (R8)(CX*8), CX
+	MOVQ      $+0, R8
+	JMP       test6
+
+loop5:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	LEAQ   (CX), R9
+	MOVQ   north+64(FP), R10
+	LEAQ   (CX)(R10*8), R10
+	MOVQ   $+4, R11
+	IMULQ  states+56(FP), R11
+	MOVQ   $+0, R12
+	JMP    test8
 
 loop7:
-	VMULPD  (DX)(SI*8), Y0, Y1
-	VMOVUPS Y1, (DX)(SI*8)
-	VMULPD  (BX)(SI*8), Y0, Y1
-	VMOVUPS Y1, (BX)(SI*8)
-	VMOVUPS c3ff0000000000000<>+0(SB), Y1
-	VMOVUPS Y1, (CX)(SI*8)
-	ADDQ    $+4, SI
+	VBROADCASTSD (SI)(R12*8), Y9
+	VFMADD231PD  (R9), Y9, Y1
+	VFMADD231PD  (R9)(R11*8), Y9, Y2
+	VFMADD231PD  (R10), Y9, Y3
+	VFMADD231PD  (R10)(R11*8), Y9, Y4
+	VBROADCASTSD 8(SI)(R12*8), Y9
+	VFMADD231PD  32(R9), Y9, Y5
+	VFMADD231PD  32(R9)(R11*8), Y9, Y6
+	VFMADD231PD  32(R10), Y9, Y7
+	VFMADD231PD  32(R10)(R11*8), Y9, Y8
+	LEAQ         64(R9), R9
+	LEAQ         64(R10), R10
+	ADDQ         $+2, R12
 
 test8:
-	CMPQ SI, width+104(FP)
-	JL   loop7
+	CMPQ         R12, states+56(FP)
+	JL           loop7
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD (DI), Y5
+	VMULPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VBROADCASTSD 8(DI), Y5
+	VFMADD231PD  Y5, Y2, Y1
+	VADDPD       Y7, Y3, Y2
+	VBROADCASTSD 16(DI), Y3
+	VMULPD       Y3, Y2, Y2
+	VADDPD       Y8, Y4, Y3
+	VBROADCASTSD 24(DI), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VADDPD       Y2, Y1, Y1
+	VMULPD       (BX)(R8*8), Y0, Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (DX)(R8*8)
+	MOVQ         block+72(FP), R9
+	LEAQ         (CX)(R9*8), CX
+	ADDQ         $+4, R8
+
+test6:
+	CMPQ R8, width+80(FP)
+	JL   loop5
 	ADDQ $+1, AX
 
 test2:
-	CMPQ AX, n+112(FP)
+	CMPQ AX, n+88(FP)
 	JL   loop1
 	VZEROUPPER
 	RET
@@ -282,128 +254,505 @@ DATA c3ff0000000000000<>+16(SB)/8, $0x3ff0000000000000
 DATA c3ff0000000000000<>+24(SB)/8, $0x3ff0000000000000
 GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $32
 
-// func chainBackwardAVX2F32(densities uintptr, backward uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, east int, north int, block int, width int, n int, linked bool)
-// Requires: AVX, FMA3
-TEXT ·chainBackwardAVX2F32(SB), NOSPLIT, $0-105
-	MOVQ order+40(FP), AX
-	MOVQ n+96(FP), CX
-	LEAQ (AX)(CX*4), AX
-	MOVQ $+0, CX
+// func chainForwardOf8AVX2F32(forward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·chainForwardOf8AVX2F32(SB), NOSPLIT, $0-96
+	MOVQ $+0, AX
 	JMP  test2
 
 loop1:
-	LEAQ    -4(AX), AX
-	MOVLQSX (AX), DX
-	MOVQ    densities+0(FP), BX
-	MOVQ    DX, SI
-	IMULQ   width+88(FP), SI
-	LEAQ    (BX)(SI*4), BX
-	MOVQ    backward+8(FP), SI
-	MOVQ    DX, DI
-	IMULQ   width+88(FP), DI
-	LEAQ    (SI)(DI*4), SI
-	MOVQ    $+0, DI
-	JMP     test4
+	MOVQ         order+40(FP), CX
+	MOVLQSX      (CX)(AX*4), CX
+	MOVQ         forward+0(FP), DX
+	IMUL3Q       $+8, CX, BX
+	LEAQ         (DX)(BX*4), DX
+	MOVQ         densities+8(FP), BX
+	IMUL3Q       $+8, CX, SI
+	LEAQ         (BX)(SI*4), BX
+	MOVQ         previous+32(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         forward+0(FP), DI
+	IMUL3Q       $+8, SI, SI
+	LEAQ         (DI)(SI*4), SI
+	VMOVUPS      (SI), Y0
+	VPERMPD      $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      c3f8000003f800000<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y0
+	MOVQ         records+16(FP), DI
+	IMUL3Q       $+16, CX, R8
+	LEAQ         (DI)(R8*4), DI
+	MOVQ         table+48(FP), R8
+	MOVQ         nodes+24(FP), R9
+	MOVLQSX      (R9)(CX*4), CX
+	IMUL3Q       $+64, CX, CX
+	LEAQ         (R8)(CX*4), CX
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	LEAQ         (CX), R8
+	MOVQ         north+64(FP), R9
+	LEAQ         (CX)(R9*4), R9
+	VBROADCASTSS (SI), Y9
+	VFMADD231PS  (R8), Y9, Y1
+	VFMADD231PS  256(R8), Y9, Y2
+	VFMADD231PS  (R9), Y9, Y3
+	VFMADD231PS  256(R9), Y9, Y4
+	VBROADCASTSS 4(SI), Y9
+	VFMADD231PS  32(R8), Y9, Y5
+	VFMADD231PS  288(R8), Y9, Y6
+	VFMADD231PS  32(R9), Y9, Y7
+	VFMADD231PS  288(R9), Y9, Y8
+	VBROADCASTSS 8(SI), Y9
+	VFMADD231PS  64(R8), Y9, Y1
+	VFMADD231PS  320(R8), Y9, Y2
+	VFMADD231PS  64(R9), Y9, Y3
+	VFMADD231PS  320(R9), Y9, Y4
+	VBROADCASTSS 12(SI), Y9
+	VFMADD231PS  96(R8), Y9, Y5
+	VFMADD231PS  352(R8), Y9, Y6
+	VFMADD231PS  96(R9), Y9, Y7
+	VFMADD231PS  352(R9), Y9, Y8
+	VBROADCASTSS 16(SI), Y9
+	VFMADD231PS  128(R8), Y9, Y1
+	VFMADD231PS  384(R8), Y9, Y2
+	VFMADD231PS  128(R9), Y9, Y3
+	VFMADD231PS  384(R9), Y9, Y4
+	VBROADCASTSS 20(SI), Y9
+	VFMADD231PS  160(R8), Y9, Y5
+	VFMADD231PS  416(R8), Y9, Y6
+	VFMADD231PS  160(R9), Y9, Y7
+	VFMADD231PS  416(R9), Y9, Y8
+	VBROADCASTSS 24(SI), Y9
+	VFMADD231PS  192(R8), Y9, Y1
+	VFMADD231PS  448(R8), Y9, Y2
+	VFMADD231PS  192(R9), Y9, Y3
+	VFMADD231PS  448(R9), Y9, Y4
+	VBROADCASTSS 28(SI), Y9
+	VFMADD231PS  224(R8), Y9, Y5
+	VFMADD231PS  480(R8), Y9, Y6
+	VFMADD231PS  224(R9), Y9, Y7
+	VFMADD231PS  480(R9), Y9, Y8
+	VADDPS       Y5, Y1, Y1
+	VBROADCASTSS (DI), Y5
+	VMULPS       Y5, Y1, Y1
+	VADDPS       Y6, Y2, Y2
+	VBROADCASTSS 4(DI), Y5
+	VFMADD231PS  Y5, Y2, Y1
+	VADDPS       Y7, Y3, Y2
+	VBROADCASTSS 8(DI), Y3
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y8, Y4, Y3
+	VBROADCASTSS 12(DI), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	VADDPS       Y2, Y1, Y1
+	VMULPS       (BX), Y0, Y0
+	VMULPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (DX)
+	MOVQ         block+72(FP), DX
+	LEAQ         (CX)(DX*4), CX
+	ADDQ         $+1, AX
+
+test2:
+	CMPQ AX, n+88(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainForwardOf8AVX2F64(forward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·chainForwardOf8AVX2F64(SB), NOSPLIT, $0-96
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ         order+40(FP), CX
+	MOVLQSX      (CX)(AX*4), CX
+	MOVQ         forward+0(FP), DX
+	IMUL3Q       $+8, CX, BX
+	LEAQ         (DX)(BX*8), DX
+	MOVQ         densities+8(FP), BX
+	IMUL3Q       $+8, CX, SI
+	LEAQ         (BX)(SI*8), BX
+	MOVQ         previous+32(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         forward+0(FP), DI
+	IMUL3Q       $+8, SI, SI
+	LEAQ         (DI)(SI*8), SI
+	VMOVUPS      (SI), Y0
+	VADDPD       32(SI), Y0, Y0
+	VMOVUPS      Y0, Y0
+	VPERMPD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPS      c3ff0000000000000<>+0(SB), Y1
+	VDIVPD       Y0, Y1, Y0
+	MOVQ         records+16(FP), DI
+	IMUL3Q       $+16, CX, R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         table+48(FP), R8
+	MOVQ         nodes+24(FP), R9
+	MOVLQSX      (R9)(CX*4), CX
+	IMUL3Q       $+32, CX, CX
+	LEAQ         (R8)(CX*8), CX
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	LEAQ         (CX), R8
+	MOVQ         north+64(FP), R9
+	LEAQ         (CX)(R9*8), R9
+	VBROADCASTSD (SI), Y9
+	VFMADD231PD  (R8), Y9, Y1
+	VFMADD231PD  256(R8), Y9, Y2
+	VFMADD231PD  (R9), Y9, Y3
+	VFMADD231PD  256(R9), Y9, Y4
+	VBROADCASTSD 8(SI), Y9
+	VFMADD231PD  32(R8), Y9, Y5
+	VFMADD231PD  288(R8), Y9, Y6
+	VFMADD231PD  32(R9), Y9, Y7
+	VFMADD231PD  288(R9), Y9, Y8
+	VBROADCASTSD 16(SI), Y9
+	VFMADD231PD  64(R8), Y9, Y1
+	VFMADD231PD  320(R8), Y9, Y2
+	VFMADD231PD  64(R9), Y9, Y3
+	VFMADD231PD  320(R9), Y9, Y4
+	VBROADCASTSD 24(SI), Y9
+	VFMADD231PD  96(R8), Y9, Y5
+	VFMADD231PD  352(R8), Y9, Y6
+	VFMADD231PD  96(R9), Y9, Y7
+	VFMADD231PD  352(R9), Y9, Y8
+	VBROADCASTSD 32(SI), Y9
+	VFMADD231PD  128(R8), Y9, Y1
+	VFMADD231PD  384(R8), Y9, Y2
+	VFMADD231PD  128(R9), Y9, Y3
+	VFMADD231PD  384(R9), Y9, Y4
+	VBROADCASTSD 40(SI), Y9
+	VFMADD231PD  160(R8), Y9, Y5
+	VFMADD231PD  416(R8), Y9, Y6
+	VFMADD231PD  160(R9), Y9, Y7
+	VFMADD231PD  416(R9), Y9, Y8
+	VBROADCASTSD 48(SI), Y9
+	VFMADD231PD  192(R8), Y9, Y1
+	VFMADD231PD  448(R8), Y9, Y2
+	VFMADD231PD  192(R9), Y9, Y3
+	VFMADD231PD  448(R9), Y9, Y4
+	VBROADCASTSD 56(SI), Y9
+	VFMADD231PD  224(R8), Y9, Y5
+	VFMADD231PD  480(R8), Y9, Y6
+	VFMADD231PD  224(R9), Y9, Y7
+	VFMADD231PD  480(R9), Y9, Y8
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD (DI), Y5
+	VMULPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VBROADCASTSD 8(DI), Y5
+	VFMADD231PD  Y5, Y2, Y1
+	VADDPD       Y7, Y3, Y2
+	VBROADCASTSD 16(DI), Y3
+	VMULPD       Y3, Y2, Y2
+	VADDPD       Y8, Y4, Y3
+	VBROADCASTSD 24(DI), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VADDPD       Y2, Y1, Y1
+	VMULPD       (BX), Y0, Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (DX)
+	MOVQ         block+72(FP), R8
+	LEAQ         (CX)(R8*8), CX
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	LEAQ         (CX), R8
+	MOVQ         north+64(FP), R9
+	LEAQ         (CX)(R9*8), R9
+	VBROADCASTSD (SI), Y9
+	VFMADD231PD  (R8), Y9, Y1
+	VFMADD231PD  256(R8), Y9, Y2
+	VFMADD231PD  (R9), Y9, Y3
+	VFMADD231PD  256(R9), Y9, Y4
+	VBROADCASTSD 8(SI), Y9
+	VFMADD231PD  32(R8), Y9, Y5
+	VFMADD231PD  288(R8), Y9, Y6
+	VFMADD231PD  32(R9), Y9, Y7
+	VFMADD231PD  288(R9), Y9, Y8
+	VBROADCASTSD 16(SI), Y9
+	VFMADD231PD  64(R8), Y9, Y1
+	VFMADD231PD  320(R8), Y9, Y2
+	VFMADD231PD  64(R9), Y9, Y3
+	VFMADD231PD  320(R9), Y9, Y4
+	VBROADCASTSD 24(SI), Y9
+	VFMADD231PD  96(R8), Y9, Y5
+	VFMADD231PD  352(R8), Y9, Y6
+	VFMADD231PD  96(R9), Y9, Y7
+	VFMADD231PD  352(R9), Y9, Y8
+	VBROADCASTSD 32(SI), Y9
+	VFMADD231PD  128(R8), Y9, Y1
+	VFMADD231PD  384(R8), Y9, Y2
+	VFMADD231PD  128(R9), Y9, Y3
+	VFMADD231PD  384(R9), Y9, Y4
+	VBROADCASTSD 40(SI), Y9
+	VFMADD231PD  160(R8), Y9, Y5
+	VFMADD231PD  416(R8), Y9, Y6
+	VFMADD231PD  160(R9), Y9, Y7
+	VFMADD231PD  416(R9), Y9, Y8
+	VBROADCASTSD 48(SI), Y9
+	VFMADD231PD  192(R8), Y9, Y1
+	VFMADD231PD  448(R8), Y9, Y2
+	VFMADD231PD  192(R9), Y9, Y3
+	VFMADD231PD  448(R9), Y9, Y4
+	VBROADCASTSD 56(SI), Y9
+	VFMADD231PD  224(R8), Y9, Y5
+	VFMADD231PD  480(R8), Y9, Y6
+	VFMADD231PD  224(R9), Y9, Y7
+	VFMADD231PD  480(R9), Y9, Y8
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD (DI), Y5
+	VMULPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VBROADCASTSD 8(DI), Y5
+	VFMADD231PD  Y5, Y2, Y1
+	VADDPD       Y7, Y3, Y2
+	VBROADCASTSD 16(DI), Y3
+	VMULPD       Y3, Y2, Y2
+	VADDPD       Y8, Y4, Y3
+	VBROADCASTSD 24(DI), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	VADDPD       Y2, Y1, Y1
+	VMULPD       32(BX), Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 32(DX)
+	MOVQ         block+72(FP), DX
+	LEAQ         (CX)(DX*8), CX
+	ADDQ         $+1, AX
+
+test2:
+	CMPQ AX, n+88(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainNormaliseAVX2F32(forward uintptr, backward uintptr, densities uintptr, totals uintptr, width int, n int)
+// Requires: AVX, AVX2
+TEXT ·chainNormaliseAVX2F32(SB), NOSPLIT, $0-48
+	MOVQ    forward+0(FP), AX
+	MOVQ    backward+8(FP), CX
+	MOVQ    densities+16(FP), DX
+	MOVQ    totals+24(FP), BX
+	VMOVUPS c3f8000003f800000<>+0(SB), Y0
+	MOVQ    $+0, SI
+	JMP     test2
+
+loop1:
+	VXORPS Y1, Y1, Y1
+	MOVQ   $+0, DI
+	JMP    test4
 
 loop3:
-	VMOVUPS (BX)(DI*4), Y0
-	VMULPS  (SI)(DI*4), Y0, Y0
-	VMOVUPS Y0, (BX)(DI*4)
+	VADDPS  (AX)(DI*4), Y1, Y1
+	VMOVUPS Y1, Y1
 	ADDQ    $+8, DI
 
 test4:
-	CMPQ    DI, width+88(FP)
-	JL      loop3
-	CMPB    linked+104(FP), $0x00
-	JE      skip5
-	MOVQ    previous+32(FP), SI
-	MOVLQSX (SI)(DX*4), SI
-	MOVQ    backward+8(FP), DI
-	IMULQ   width+88(FP), SI
-	LEAQ    (DI)(SI*4), SI
-	MOVQ    records+16(FP), DI
-	MOVQ    $+16, R8
-	IMULQ   DX, R8
-	LEAQ    (DI)(R8*4), DI
-	MOVQ    table+48(FP), R8
-	MOVQ    nodes+24(FP), R9
-	MOVLQSX (R9)(DX*4), DX
-	IMULQ   east+64(FP), DX
-	LEAQ    (R8)(DX*4), DX
-	MOVQ    $+0, R8
-	JMP     test7
+	CMPQ      DI, width+32(FP)
+	JL        loop3
+	VPERMPD   $0x4e, Y1, Y2
+	VADDPS    Y2, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y2
+	VADDPS    Y2, Y1, Y1
+	VPERMILPS $0xb1, Y1, Y2
+	VADDPS    Y2, Y1, Y1
+	VMOVSS    X1, (BX)(SI*4)
+	VDIVPS    Y1, Y0, Y1
+	MOVQ      $+0, DI
+	JMP       test6
 
-loop6:
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	MOVQ    $+0, R9
-	LEAQ    (DX)(R9*4), R9
-	MOVQ    east+64(FP), R10
-	MOVQ    north+72(FP), R11
-	MOVQ    R11, R12
-	ADDQ    R10, R12
-	MOVQ    $+0, R13
-	JMP     test9
+loop5:
+	VMULPS  (AX)(DI*4), Y1, Y2
+	VMOVUPS Y2, (AX)(DI*4)
+	VMULPS  (DX)(DI*4), Y1, Y2
+	VMOVUPS Y2, (DX)(DI*4)
+	VMOVUPS Y0, (CX)(DI*4)
+	ADDQ    $+8, DI
 
-loop8:
-	VBROADCASTSS (BX)(R13*4), Y8
-	VFMADD231PS  (R9), Y8, Y0
-	VFMADD231PS  (R9)(R10*4), Y8, Y2
-	VFMADD231PS  (R9)(R11*4), Y8, Y4
-	VFMADD231PS  (R9)(R12*4), Y8, Y6
-	VBROADCASTSS 4(BX)(R13*4), Y8
-	VFMADD231PS  32(R9), Y8, Y1
-	VFMADD231PS  32(R9)(R10*4), Y8, Y3
-	VFMADD231PS  32(R9)(R11*4), Y8, Y5
-	VFMADD231PS  32(R9)(R12*4), Y8, Y7
-	LEAQ         64(R9), R9
-	ADDQ         $+2, R13
-
-test9:
-	CMPQ         R13, states+56(FP)
-	JL           loop8
-	VMOVUPS      c0000000000000000<>+0(SB), Y8
-	VADDPS       Y1, Y0, Y0
-	VBROADCASTSS (DI), Y1
-	VFMADD231PS  Y1, Y0, Y8
-	VADDPS       Y3, Y2, Y0
-	VBROADCASTSS 4(DI), Y1
-	VFMADD231PS  Y1, Y0, Y8
-	VADDPS       Y5, Y4, Y0
-	VBROADCASTSS 8(DI), Y1
-	VFMADD231PS  Y1, Y0, Y8
-	VADDPS       Y7, Y6, Y0
-	VBROADCASTSS 12(DI), Y1
-	VFMADD231PS  Y1, Y0, Y8
-	VMOVUPS      Y8, (SI)(R8*4)
-	MOVQ         block+80(FP), R9
-	LEAQ         (DX)(R9*4), DX
-	ADDQ         $+8, R8
-
-test7:
-	CMPQ R8, width+88(FP)
-	JL   loop6
-
-skip5:
-	ADDQ $+1, CX
+test6:
+	CMPQ DI, width+32(FP)
+	JL   loop5
+	MOVQ width+32(FP), DI
+	LEAQ (AX)(DI*4), AX
+	MOVQ width+32(FP), DI
+	LEAQ (CX)(DI*4), CX
+	MOVQ width+32(FP), DI
+	LEAQ (DX)(DI*4), DX
+	ADDQ $+1, SI
 
 test2:
-	CMPQ CX, n+96(FP)
+	CMPQ SI, n+40(FP)
 	JL   loop1
 	VZEROUPPER
 	RET
 
-// func chainBackwardAVX2F64(densities uintptr, backward uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, east int, north int, block int, width int, n int, linked bool)
+// func chainNormaliseAVX2F64(forward uintptr, backward uintptr, densities uintptr, totals uintptr, width int, n int)
+// Requires: AVX, AVX2
+TEXT ·chainNormaliseAVX2F64(SB), NOSPLIT, $0-48
+	MOVQ    forward+0(FP), AX
+	MOVQ    backward+8(FP), CX
+	MOVQ    densities+16(FP), DX
+	MOVQ    totals+24(FP), BX
+	VMOVUPS c3ff0000000000000<>+0(SB), Y0
+	MOVQ    $+0, SI
+	JMP     test2
+
+loop1:
+	VXORPS Y1, Y1, Y1
+	MOVQ   $+0, DI
+	JMP    test4
+
+loop3:
+	VADDPD  (AX)(DI*8), Y1, Y1
+	VMOVUPS Y1, Y1
+	ADDQ    $+4, DI
+
+test4:
+	CMPQ      DI, width+32(FP)
+	JL        loop3
+	VPERMPD   $0x4e, Y1, Y2
+	VADDPD    Y2, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y2
+	VADDPD    Y2, Y1, Y1
+	VMOVSD    X1, (BX)(SI*8)
+	VDIVPD    Y1, Y0, Y1
+	MOVQ      $+0, DI
+	JMP       test6
+
+loop5:
+	VMULPD  (AX)(DI*8), Y1, Y2
+	VMOVUPS Y2, (AX)(DI*8)
+	VMULPD  (DX)(DI*8), Y1, Y2
+	VMOVUPS Y2, (DX)(DI*8)
+	VMOVUPS Y0, (CX)(DI*8)
+	ADDQ    $+4, DI
+
+test6:
+	CMPQ DI, width+32(FP)
+	JL   loop5
+	MOVQ width+32(FP), DI
+	LEAQ (AX)(DI*8), AX
+	MOVQ width+32(FP), DI
+	LEAQ (CX)(DI*8), CX
+	MOVQ width+32(FP), DI
+	LEAQ (DX)(DI*8), DX
+	ADDQ $+1, SI
+
+test2:
+	CMPQ SI, n+40(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainNormaliseOf8AVX2F32(forward uintptr, backward uintptr, densities uintptr, totals uintptr, width int, n int)
+// Requires: AVX, AVX2
+TEXT ·chainNormaliseOf8AVX2F32(SB), NOSPLIT, $0-48
+	MOVQ    forward+0(FP), AX
+	MOVQ    backward+8(FP), CX
+	MOVQ    densities+16(FP), DX
+	MOVQ    totals+24(FP), BX
+	VMOVUPS c3f8000003f800000<>+0(SB), Y0
+	MOVQ    $+0, SI
+	JMP     test2
+
+loop1:
+	VMOVUPS   (AX), Y1
+	VPERMPD   $0x4e, Y1, Y2
+	VADDPS    Y2, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y2
+	VADDPS    Y2, Y1, Y1
+	VPERMILPS $0xb1, Y1, Y2
+	VADDPS    Y2, Y1, Y1
+	VMOVSS    X1, (BX)(SI*4)
+	VDIVPS    Y1, Y0, Y1
+	VMULPS    (AX), Y1, Y2
+	VMOVUPS   Y2, (AX)
+	VMULPS    (DX), Y1, Y1
+	VMOVUPS   Y1, (DX)
+	VMOVUPS   Y0, (CX)
+	LEAQ      32(AX), AX
+	LEAQ      32(CX), CX
+	LEAQ      32(DX), DX
+	ADDQ      $+1, SI
+
+test2:
+	CMPQ SI, n+40(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainNormaliseOf8AVX2F64(forward uintptr, backward uintptr, densities uintptr, totals uintptr, width int, n int)
+// Requires: AVX, AVX2
+TEXT ·chainNormaliseOf8AVX2F64(SB), NOSPLIT, $0-48
+	MOVQ    forward+0(FP), AX
+	MOVQ    backward+8(FP), CX
+	MOVQ    densities+16(FP), DX
+	MOVQ    totals+24(FP), BX
+	VMOVUPS c3ff0000000000000<>+0(SB), Y0
+	MOVQ    $+0, SI
+	JMP     test2
+
+loop1:
+	VMOVUPS   (AX), Y1
+	VADDPD    32(AX), Y1, Y1
+	VMOVUPS   Y1, Y1
+	VPERMPD   $0x4e, Y1, Y2
+	VADDPD    Y2, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y2
+	VADDPD    Y2, Y1, Y1
+	VMOVSD    X1, (BX)(SI*8)
+	VDIVPD    Y1, Y0, Y1
+	VMULPD    (AX), Y1, Y2
+	VMOVUPS   Y2, (AX)
+	VMULPD    (DX), Y1, Y2
+	VMOVUPS   Y2, (DX)
+	VMOVUPS   Y0, (CX)
+	VMULPD    32(AX), Y1, Y2
+	VMOVUPS   Y2, 32(AX)
+	VMULPD    32(DX), Y1, Y1
+	VMOVUPS   Y1, 32(DX)
+	VMOVUPS   Y0, 32(CX)
+	LEAQ      64(AX), AX
+	LEAQ      64(CX), CX
+	LEAQ      64(DX), DX
+	ADDQ      $+1, SI
+
+test2:
+	CMPQ SI, n+40(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBackwardAVX2F32(backward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
 // Requires: AVX, FMA3
-TEXT ·chainBackwardAVX2F64(SB), NOSPLIT, $0-105
+TEXT ·chainBackwardAVX2F32(SB), NOSPLIT, $0-96
 	MOVQ order+40(FP), AX
-	MOVQ n+96(FP), CX
+	MOVQ n+88(FP), CX
 	LEAQ (AX)(CX*4), AX
 	MOVQ $+0, CX
 	JMP  test2
@@ -411,114 +760,490 @@ TEXT ·chainBackwardAVX2F64(SB), NOSPLIT, $0-105
 loop1:
 	LEAQ    -4(AX), AX
 	MOVLQSX (AX), DX
-	MOVQ    densities+0(FP), BX
-	MOVQ    DX, SI
-	IMULQ   width+88(FP), SI
-	LEAQ    (BX)(SI*8), BX
-	MOVQ    backward+8(FP), SI
-	MOVQ    DX, DI
-	IMULQ   width+88(FP), DI
-	LEAQ    (SI)(DI*8), SI
-	MOVQ    $+0, DI
+	MOVQ    previous+32(FP), BX
+	MOVLQSX (BX)(DX*4), BX
+	MOVQ    backward+0(FP), SI
+	MOVQ    BX, DI
+	IMULQ   width+80(FP), DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    densities+8(FP), DI
+	IMULQ   width+80(FP), BX
+	LEAQ    (DI)(BX*4), BX
+	MOVQ    densities+8(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+80(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	MOVQ    records+16(FP), R8
+	IMUL3Q  $+16, DX, R9
+	LEAQ    (R8)(R9*4), R8
+	MOVQ    table+48(FP), R9
+	MOVQ    nodes+24(FP), R10
+	MOVLQSX (R10)(DX*4), DX
+	MOVQ    $+8, R10
+	IMULQ   states+56(FP), R10
+	IMULQ   R10, DX
+	LEAQ    (R9)(DX*4), DX
+	MOVQ    $+0, R9
 	JMP     test4
 
 loop3:
-	VMOVUPS (BX)(DI*8), Y0
-	VMULPD  (SI)(DI*8), Y0, Y0
-	VMOVUPS Y0, (BX)(DI*8)
-	ADDQ    $+4, DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (DX), R10
+	MOVQ   north+64(FP), R11
+	LEAQ   (DX)(R11*4), R11
+	MOVQ   $+8, R12
+	IMULQ  states+56(FP), R12
+	MOVQ   $+0, R13
+	JMP    test6
 
-test4:
-	CMPQ    DI, width+88(FP)
-	JL      loop3
-	CMPB    linked+104(FP), $0x00
-	JE      skip5
-	MOVQ    previous+32(FP), SI
-	MOVLQSX (SI)(DX*4), SI
-	MOVQ    backward+8(FP), DI
-	IMULQ   width+88(FP), SI
-	LEAQ    (DI)(SI*8), SI
-	MOVQ    records+16(FP), DI
-	MOVQ    $+16, R8
-	IMULQ   DX, R8
-	LEAQ    (DI)(R8*8), DI
-	MOVQ    table+48(FP), R8
-	MOVQ    nodes+24(FP), R9
-	MOVLQSX (R9)(DX*4), DX
-	IMULQ   east+64(FP), DX
-	LEAQ    (R8)(DX*8), DX
-	MOVQ    $+0, R8
-	JMP     test7
-
-loop6:
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	MOVQ    $+0, R9
-	LEAQ    (DX)(R9*8), R9
-	MOVQ    east+64(FP), R10
-	MOVQ    north+72(FP), R11
-	MOVQ    R11, R12
-	ADDQ    R10, R12
-	MOVQ    $+0, R13
-	JMP     test9
-
-loop8:
-	VBROADCASTSD (BX)(R13*8), Y8
-	VFMADD231PD  (R9), Y8, Y0
-	VFMADD231PD  (R9)(R10*8), Y8, Y2
-	VFMADD231PD  (R9)(R11*8), Y8, Y4
-	VFMADD231PD  (R9)(R12*8), Y8, Y6
-	VBROADCASTSD 8(BX)(R13*8), Y8
-	VFMADD231PD  32(R9), Y8, Y1
-	VFMADD231PD  32(R9)(R10*8), Y8, Y3
-	VFMADD231PD  32(R9)(R11*8), Y8, Y5
-	VFMADD231PD  32(R9)(R12*8), Y8, Y7
-	LEAQ         64(R9), R9
+loop5:
+	VBROADCASTSS (DI)(R13*4), Y8
+	VFMADD231PS  (R10), Y8, Y0
+	VFMADD231PS  (R10)(R12*4), Y8, Y1
+	VFMADD231PS  (R11), Y8, Y2
+	VFMADD231PS  (R11)(R12*4), Y8, Y3
+	VBROADCASTSS 4(DI)(R13*4), Y8
+	VFMADD231PS  32(R10), Y8, Y4
+	VFMADD231PS  32(R10)(R12*4), Y8, Y5
+	VFMADD231PS  32(R11), Y8, Y6
+	VFMADD231PS  32(R11)(R12*4), Y8, Y7
+	LEAQ         64(R10), R10
+	LEAQ         64(R11), R11
 	ADDQ         $+2, R13
 
-test9:
+test6:
 	CMPQ         R13, states+56(FP)
-	JL           loop8
-	VMOVUPS      c0000000000000000<>+0(SB), Y8
-	VADDPD       Y1, Y0, Y0
-	VBROADCASTSD (DI), Y1
-	VFMADD231PD  Y1, Y0, Y8
-	VADDPD       Y3, Y2, Y0
-	VBROADCASTSD 8(DI), Y1
-	VFMADD231PD  Y1, Y0, Y8
-	VADDPD       Y5, Y4, Y0
-	VBROADCASTSD 16(DI), Y1
-	VFMADD231PD  Y1, Y0, Y8
-	VADDPD       Y7, Y6, Y0
-	VBROADCASTSD 24(DI), Y1
-	VFMADD231PD  Y1, Y0, Y8
-	VMOVUPS      Y8, (SI)(R8*8)
-	MOVQ         block+80(FP), R9
-	LEAQ         (DX)(R9*8), DX
-	ADDQ         $+4, R8
+	JL           loop5
+	VADDPS       Y4, Y0, Y0
+	VBROADCASTSS (R8), Y4
+	VMULPS       Y4, Y0, Y0
+	VADDPS       Y5, Y1, Y1
+	VBROADCASTSS 4(R8), Y4
+	VFMADD231PS  Y4, Y1, Y0
+	VADDPS       Y6, Y2, Y1
+	VBROADCASTSS 8(R8), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y7, Y3, Y2
+	VBROADCASTSS 12(R8), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VMULPS       (BX)(R9*4), Y0, Y1
+	VMOVUPS      Y1, (BX)(R9*4)
+	VMOVUPS      Y0, (SI)(R9*4)
+	MOVQ         block+72(FP), R10
+	LEAQ         (DX)(R10*4), DX
+	ADDQ         $+8, R9
 
-test7:
-	CMPQ R8, width+88(FP)
-	JL   loop6
-
-skip5:
+test4:
+	CMPQ R9, width+80(FP)
+	JL   loop3
 	ADDQ $+1, CX
 
 test2:
-	CMPQ CX, n+96(FP)
+	CMPQ CX, n+88(FP)
 	JL   loop1
 	VZEROUPPER
 	RET
 
-// func chainCountsAVX2F32(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, east int, north int, width int, n int)
+// func chainBackwardAVX2F64(backward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
 // Requires: AVX, FMA3
-TEXT ·chainCountsAVX2F32(SB), NOSPLIT, $0-88
+TEXT ·chainBackwardAVX2F64(SB), NOSPLIT, $0-96
+	MOVQ order+40(FP), AX
+	MOVQ n+88(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ    -4(AX), AX
+	MOVLQSX (AX), DX
+	MOVQ    previous+32(FP), BX
+	MOVLQSX (BX)(DX*4), BX
+	MOVQ    backward+0(FP), SI
+	MOVQ    BX, DI
+	IMULQ   width+80(FP), DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    densities+8(FP), DI
+	IMULQ   width+80(FP), BX
+	LEAQ    (DI)(BX*8), BX
+	MOVQ    densities+8(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+80(FP), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVQ    records+16(FP), R8
+	IMUL3Q  $+16, DX, R9
+	LEAQ    (R8)(R9*8), R8
+	MOVQ    table+48(FP), R9
+	MOVQ    nodes+24(FP), R10
+	MOVLQSX (R10)(DX*4), DX
+	MOVQ    $+4, R10
+	IMULQ   states+56(FP), R10
+	IMULQ   R10, DX
+	LEAQ    (R9)(DX*8), DX
+	MOVQ    $+0, R9
+	JMP     test4
+
+loop3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (DX), R10
+	MOVQ   north+64(FP), R11
+	LEAQ   (DX)(R11*8), R11
+	MOVQ   $+4, R12
+	IMULQ  states+56(FP), R12
+	MOVQ   $+0, R13
+	JMP    test6
+
+loop5:
+	VBROADCASTSD (DI)(R13*8), Y8
+	VFMADD231PD  (R10), Y8, Y0
+	VFMADD231PD  (R10)(R12*8), Y8, Y1
+	VFMADD231PD  (R11), Y8, Y2
+	VFMADD231PD  (R11)(R12*8), Y8, Y3
+	VBROADCASTSD 8(DI)(R13*8), Y8
+	VFMADD231PD  32(R10), Y8, Y4
+	VFMADD231PD  32(R10)(R12*8), Y8, Y5
+	VFMADD231PD  32(R11), Y8, Y6
+	VFMADD231PD  32(R11)(R12*8), Y8, Y7
+	LEAQ         64(R10), R10
+	LEAQ         64(R11), R11
+	ADDQ         $+2, R13
+
+test6:
+	CMPQ         R13, states+56(FP)
+	JL           loop5
+	VADDPD       Y4, Y0, Y0
+	VBROADCASTSD (R8), Y4
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD 8(R8), Y4
+	VFMADD231PD  Y4, Y1, Y0
+	VADDPD       Y6, Y2, Y1
+	VBROADCASTSD 16(R8), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y7, Y3, Y2
+	VBROADCASTSD 24(R8), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VMULPD       (BX)(R9*8), Y0, Y1
+	VMOVUPS      Y1, (BX)(R9*8)
+	VMOVUPS      Y0, (SI)(R9*8)
+	MOVQ         block+72(FP), R10
+	LEAQ         (DX)(R10*8), DX
+	ADDQ         $+4, R9
+
+test4:
+	CMPQ R9, width+80(FP)
+	JL   loop3
+	ADDQ $+1, CX
+
+test2:
+	CMPQ CX, n+88(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBackwardOf8AVX2F32(backward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainBackwardOf8AVX2F32(SB), NOSPLIT, $0-96
+	MOVQ order+40(FP), AX
+	MOVQ n+88(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ         -4(AX), AX
+	MOVLQSX      (AX), DX
+	MOVQ         previous+32(FP), BX
+	MOVLQSX      (BX)(DX*4), BX
+	MOVQ         backward+0(FP), SI
+	IMUL3Q       $+8, BX, DI
+	LEAQ         (SI)(DI*4), SI
+	MOVQ         densities+8(FP), DI
+	IMUL3Q       $+8, BX, BX
+	LEAQ         (DI)(BX*4), BX
+	MOVQ         densities+8(FP), DI
+	IMUL3Q       $+8, DX, R8
+	LEAQ         (DI)(R8*4), DI
+	MOVQ         records+16(FP), R8
+	IMUL3Q       $+16, DX, R9
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         table+48(FP), R9
+	MOVQ         nodes+24(FP), R10
+	MOVLQSX      (R10)(DX*4), DX
+	IMUL3Q       $+64, DX, DX
+	LEAQ         (R9)(DX*4), DX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	LEAQ         (DX), R9
+	MOVQ         north+64(FP), R10
+	LEAQ         (DX)(R10*4), R10
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  (R9), Y8, Y0
+	VFMADD231PS  256(R9), Y8, Y1
+	VFMADD231PS  (R10), Y8, Y2
+	VFMADD231PS  256(R10), Y8, Y3
+	VBROADCASTSS 4(DI), Y8
+	VFMADD231PS  32(R9), Y8, Y4
+	VFMADD231PS  288(R9), Y8, Y5
+	VFMADD231PS  32(R10), Y8, Y6
+	VFMADD231PS  288(R10), Y8, Y7
+	VBROADCASTSS 8(DI), Y8
+	VFMADD231PS  64(R9), Y8, Y0
+	VFMADD231PS  320(R9), Y8, Y1
+	VFMADD231PS  64(R10), Y8, Y2
+	VFMADD231PS  320(R10), Y8, Y3
+	VBROADCASTSS 12(DI), Y8
+	VFMADD231PS  96(R9), Y8, Y4
+	VFMADD231PS  352(R9), Y8, Y5
+	VFMADD231PS  96(R10), Y8, Y6
+	VFMADD231PS  352(R10), Y8, Y7
+	VBROADCASTSS 16(DI), Y8
+	VFMADD231PS  128(R9), Y8, Y0
+	VFMADD231PS  384(R9), Y8, Y1
+	VFMADD231PS  128(R10), Y8, Y2
+	VFMADD231PS  384(R10), Y8, Y3
+	VBROADCASTSS 20(DI), Y8
+	VFMADD231PS  160(R9), Y8, Y4
+	VFMADD231PS  416(R9), Y8, Y5
+	VFMADD231PS  160(R10), Y8, Y6
+	VFMADD231PS  416(R10), Y8, Y7
+	VBROADCASTSS 24(DI), Y8
+	VFMADD231PS  192(R9), Y8, Y0
+	VFMADD231PS  448(R9), Y8, Y1
+	VFMADD231PS  192(R10), Y8, Y2
+	VFMADD231PS  448(R10), Y8, Y3
+	VBROADCASTSS 28(DI), Y8
+	VFMADD231PS  224(R9), Y8, Y4
+	VFMADD231PS  480(R9), Y8, Y5
+	VFMADD231PS  224(R10), Y8, Y6
+	VFMADD231PS  480(R10), Y8, Y7
+	VADDPS       Y4, Y0, Y0
+	VBROADCASTSS (R8), Y4
+	VMULPS       Y4, Y0, Y0
+	VADDPS       Y5, Y1, Y1
+	VBROADCASTSS 4(R8), Y4
+	VFMADD231PS  Y4, Y1, Y0
+	VADDPS       Y6, Y2, Y1
+	VBROADCASTSS 8(R8), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y7, Y3, Y2
+	VBROADCASTSS 12(R8), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VMULPS       (BX), Y0, Y1
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      Y0, (SI)
+	MOVQ         block+72(FP), BX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, CX
+
+test2:
+	CMPQ CX, n+88(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBackwardOf8AVX2F64(backward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainBackwardOf8AVX2F64(SB), NOSPLIT, $0-96
+	MOVQ order+40(FP), AX
+	MOVQ n+88(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ         -4(AX), AX
+	MOVLQSX      (AX), DX
+	MOVQ         previous+32(FP), BX
+	MOVLQSX      (BX)(DX*4), BX
+	MOVQ         backward+0(FP), SI
+	IMUL3Q       $+8, BX, DI
+	LEAQ         (SI)(DI*8), SI
+	MOVQ         densities+8(FP), DI
+	IMUL3Q       $+8, BX, BX
+	LEAQ         (DI)(BX*8), BX
+	MOVQ         densities+8(FP), DI
+	IMUL3Q       $+8, DX, R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         records+16(FP), R8
+	IMUL3Q       $+16, DX, R9
+	LEAQ         (R8)(R9*8), R8
+	MOVQ         table+48(FP), R9
+	MOVQ         nodes+24(FP), R10
+	MOVLQSX      (R10)(DX*4), DX
+	IMUL3Q       $+32, DX, DX
+	LEAQ         (R9)(DX*8), DX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	LEAQ         (DX), R9
+	MOVQ         north+64(FP), R10
+	LEAQ         (DX)(R10*8), R10
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  256(R9), Y8, Y1
+	VFMADD231PD  (R10), Y8, Y2
+	VFMADD231PD  256(R10), Y8, Y3
+	VBROADCASTSD 8(DI), Y8
+	VFMADD231PD  32(R9), Y8, Y4
+	VFMADD231PD  288(R9), Y8, Y5
+	VFMADD231PD  32(R10), Y8, Y6
+	VFMADD231PD  288(R10), Y8, Y7
+	VBROADCASTSD 16(DI), Y8
+	VFMADD231PD  64(R9), Y8, Y0
+	VFMADD231PD  320(R9), Y8, Y1
+	VFMADD231PD  64(R10), Y8, Y2
+	VFMADD231PD  320(R10), Y8, Y3
+	VBROADCASTSD 24(DI), Y8
+	VFMADD231PD  96(R9), Y8, Y4
+	VFMADD231PD  352(R9), Y8, Y5
+	VFMADD231PD  96(R10), Y8, Y6
+	VFMADD231PD  352(R10), Y8, Y7
+	VBROADCASTSD 32(DI), Y8
+	VFMADD231PD  128(R9), Y8, Y0
+	VFMADD231PD  384(R9), Y8, Y1
+	VFMADD231PD  128(R10), Y8, Y2
+	VFMADD231PD  384(R10), Y8, Y3
+	VBROADCASTSD 40(DI), Y8
+	VFMADD231PD  160(R9), Y8, Y4
+	VFMADD231PD  416(R9), Y8, Y5
+	VFMADD231PD  160(R10), Y8, Y6
+	VFMADD231PD  416(R10), Y8, Y7
+	VBROADCASTSD 48(DI), Y8
+	VFMADD231PD  192(R9), Y8, Y0
+	VFMADD231PD  448(R9), Y8, Y1
+	VFMADD231PD  192(R10), Y8, Y2
+	VFMADD231PD  448(R10), Y8, Y3
+	VBROADCASTSD 56(DI), Y8
+	VFMADD231PD  224(R9), Y8, Y4
+	VFMADD231PD  480(R9), Y8, Y5
+	VFMADD231PD  224(R10), Y8, Y6
+	VFMADD231PD  480(R10), Y8, Y7
+	VADDPD       Y4, Y0, Y0
+	VBROADCASTSD (R8), Y4
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD 8(R8), Y4
+	VFMADD231PD  Y4, Y1, Y0
+	VADDPD       Y6, Y2, Y1
+	VBROADCASTSD 16(R8), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y7, Y3, Y2
+	VBROADCASTSD 24(R8), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VMULPD       (BX), Y0, Y1
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      Y0, (SI)
+	MOVQ         block+72(FP), R9
+	LEAQ         (DX)(R9*8), DX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	LEAQ         (DX), R9
+	MOVQ         north+64(FP), R10
+	LEAQ         (DX)(R10*8), R10
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  256(R9), Y8, Y1
+	VFMADD231PD  (R10), Y8, Y2
+	VFMADD231PD  256(R10), Y8, Y3
+	VBROADCASTSD 8(DI), Y8
+	VFMADD231PD  32(R9), Y8, Y4
+	VFMADD231PD  288(R9), Y8, Y5
+	VFMADD231PD  32(R10), Y8, Y6
+	VFMADD231PD  288(R10), Y8, Y7
+	VBROADCASTSD 16(DI), Y8
+	VFMADD231PD  64(R9), Y8, Y0
+	VFMADD231PD  320(R9), Y8, Y1
+	VFMADD231PD  64(R10), Y8, Y2
+	VFMADD231PD  320(R10), Y8, Y3
+	VBROADCASTSD 24(DI), Y8
+	VFMADD231PD  96(R9), Y8, Y4
+	VFMADD231PD  352(R9), Y8, Y5
+	VFMADD231PD  96(R10), Y8, Y6
+	VFMADD231PD  352(R10), Y8, Y7
+	VBROADCASTSD 32(DI), Y8
+	VFMADD231PD  128(R9), Y8, Y0
+	VFMADD231PD  384(R9), Y8, Y1
+	VFMADD231PD  128(R10), Y8, Y2
+	VFMADD231PD  384(R10), Y8, Y3
+	VBROADCASTSD 40(DI), Y8
+	VFMADD231PD  160(R9), Y8, Y4
+	VFMADD231PD  416(R9), Y8, Y5
+	VFMADD231PD  160(R10), Y8, Y6
+	VFMADD231PD  416(R10), Y8, Y7
+	VBROADCASTSD 48(DI), Y8
+	VFMADD231PD  192(R9), Y8, Y0
+	VFMADD231PD  448(R9), Y8, Y1
+	VFMADD231PD  192(R10), Y8, Y2
+	VFMADD231PD  448(R10), Y8, Y3
+	VBROADCASTSD 56(DI), Y8
+	VFMADD231PD  224(R9), Y8, Y4
+	VFMADD231PD  480(R9), Y8, Y5
+	VFMADD231PD  224(R10), Y8, Y6
+	VFMADD231PD  480(R10), Y8, Y7
+	VADDPD       Y4, Y0, Y0
+	VBROADCASTSD (R8), Y4
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD 8(R8), Y4
+	VFMADD231PD  Y4, Y1, Y0
+	VADDPD       Y6, Y2, Y1
+	VBROADCASTSD 16(R8), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y7, Y3, Y2
+	VBROADCASTSD 24(R8), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VMULPD       32(BX), Y0, Y1
+	VMOVUPS      Y1, 32(BX)
+	VMOVUPS      Y0, 32(SI)
+	MOVQ         block+72(FP), BX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, CX
+
+test2:
+	CMPQ CX, n+88(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainCountsAVX2F32(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, north int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainCountsAVX2F32(SB), NOSPLIT, $0-80
 	MOVQ densities+40(FP), AX
 	MOVQ work+8(FP), CX
 	MOVQ records+16(FP), DX
@@ -539,90 +1264,84 @@ loop1:
 	VBROADCASTSS 12(DX), Y1
 	VMULPS       Y0, Y1, Y0
 	VMOVUPS      Y0, 96(CX)
-	MOVQ         width+72(FP), SI
+	MOVQ         width+64(FP), SI
 	LEAQ         (AX)(SI*4), AX
-	LEAQ         480(CX), CX
+	LEAQ         128(CX), CX
 	LEAQ         64(DX), DX
 	ADDQ         $+1, BX
 
 test2:
-	CMPQ BX, n+80(FP)
-	JL   loop1
-	MOVQ counts+0(FP), AX
-	MOVQ previous+24(FP), CX
-	MOVQ east+56(FP), DX
-	MOVQ north+64(FP), BX
-	MOVQ BX, SI
-	ADDQ DX, SI
-	MOVQ $+0, DI
-	JMP  test4
+	CMPQ  BX, n+72(FP)
+	JL    loop1
+	MOVQ  previous+24(FP), AX
+	MOVQ  counts+0(FP), CX
+	LEAQ  (CX), DX
+	MOVQ  north+56(FP), BX
+	LEAQ  (CX)(BX*4), CX
+	MOVQ  $+8, BX
+	IMULQ states+48(FP), BX
+	MOVQ  $+0, SI
+	JMP   test4
 
 loop3:
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	MOVQ    work+8(FP), R8
-	MOVQ    forward+32(FP), R9
-	LEAQ    (R9)(DI*4), R9
-	MOVQ    $+0, R10
+	VMOVUPS (DX), Y0
+	VMOVUPS (DX)(BX*4), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS (CX)(BX*4), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 32(DX)(BX*4), Y5
+	VMOVUPS 32(CX), Y6
+	VMOVUPS 32(CX)(BX*4), Y7
+	MOVQ    work+8(FP), DI
+	MOVQ    forward+32(FP), R8
+	LEAQ    (R8)(SI*4), R8
+	MOVQ    $+0, R9
 	JMP     test6
 
 loop5:
-	MOVLQSX      (CX)(R10*4), R11
-	IMULQ        width+72(FP), R11
-	VBROADCASTSS (R9)(R11*4), Y8
-	VBROADCASTSS 4(R9)(R11*4), Y9
-	VMOVUPS      (R8), Y10
+	MOVLQSX      (AX)(R9*4), R10
+	IMULQ        width+64(FP), R10
+	VBROADCASTSS (R8)(R10*4), Y8
+	VBROADCASTSS 4(R8)(R10*4), Y9
+	VMOVUPS      (DI), Y10
 	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VMOVUPS      32(R8), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VMOVUPS      64(R8), Y10
-	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      32(DI), Y10
+	VFMADD231PS  Y10, Y8, Y1
 	VFMADD231PS  Y10, Y9, Y5
-	VMOVUPS      96(R8), Y10
-	VFMADD231PS  Y10, Y8, Y6
+	VMOVUPS      64(DI), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y6
+	VMOVUPS      96(DI), Y10
+	VFMADD231PS  Y10, Y8, Y3
 	VFMADD231PS  Y10, Y9, Y7
-	LEAQ         480(R8), R8
-	ADDQ         $+1, R10
+	LEAQ         128(DI), DI
+	ADDQ         $+1, R9
 
 test6:
-	CMPQ    R10, n+80(FP)
+	CMPQ    R9, n+72(FP)
 	JL      loop5
-	VADDPS  (AX), Y0, Y0
-	VMOVUPS Y0, (AX)
-	VADDPS  (AX)(DX*4), Y2, Y0
-	VMOVUPS Y0, (AX)(DX*4)
-	VADDPS  (AX)(BX*4), Y4, Y0
-	VMOVUPS Y0, (AX)(BX*4)
-	VADDPS  (AX)(SI*4), Y6, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	VADDPS  32(AX), Y1, Y0
-	VMOVUPS Y0, 32(AX)
-	VADDPS  32(AX)(DX*4), Y3, Y0
-	VMOVUPS Y0, 32(AX)(DX*4)
-	VADDPS  32(AX)(BX*4), Y5, Y0
-	VMOVUPS Y0, 32(AX)(BX*4)
-	VADDPS  32(AX)(SI*4), Y7, Y0
-	VMOVUPS Y0, 32(AX)(SI*4)
-	LEAQ    64(AX), AX
-	ADDQ    $+2, DI
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(BX*4)
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, (CX)(BX*4)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, 32(DX)(BX*4)
+	VMOVUPS Y6, 32(CX)
+	VMOVUPS Y7, 32(CX)(BX*4)
+	LEAQ    64(DX), DX
+	LEAQ    64(CX), CX
+	ADDQ    $+2, SI
 
 test4:
-	CMPQ DI, states+48(FP)
+	CMPQ SI, states+48(FP)
 	JL   loop3
 	VZEROUPPER
 	RET
 
-// func chainCountsAVX2F64(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, east int, north int, width int, n int)
+// func chainCountsAVX2F64(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, north int, width int, n int)
 // Requires: AVX, FMA3
-TEXT ·chainCountsAVX2F64(SB), NOSPLIT, $0-88
+TEXT ·chainCountsAVX2F64(SB), NOSPLIT, $0-80
 	MOVQ densities+40(FP), AX
 	MOVQ work+8(FP), CX
 	MOVQ records+16(FP), DX
@@ -643,84 +1362,516 @@ loop1:
 	VBROADCASTSD 24(DX), Y1
 	VMULPD       Y0, Y1, Y0
 	VMOVUPS      Y0, 96(CX)
-	MOVQ         width+72(FP), SI
+	MOVQ         width+64(FP), SI
 	LEAQ         (AX)(SI*8), AX
-	LEAQ         480(CX), CX
+	LEAQ         128(CX), CX
 	LEAQ         128(DX), DX
 	ADDQ         $+1, BX
 
 test2:
-	CMPQ BX, n+80(FP)
-	JL   loop1
-	MOVQ counts+0(FP), AX
-	MOVQ previous+24(FP), CX
-	MOVQ east+56(FP), DX
-	MOVQ north+64(FP), BX
-	MOVQ BX, SI
-	ADDQ DX, SI
-	MOVQ $+0, DI
-	JMP  test4
+	CMPQ  BX, n+72(FP)
+	JL    loop1
+	MOVQ  previous+24(FP), AX
+	MOVQ  counts+0(FP), CX
+	LEAQ  (CX), DX
+	MOVQ  north+56(FP), BX
+	LEAQ  (CX)(BX*8), CX
+	MOVQ  $+4, BX
+	IMULQ states+48(FP), BX
+	MOVQ  $+0, SI
+	JMP   test4
 
 loop3:
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	MOVQ    work+8(FP), R8
-	MOVQ    forward+32(FP), R9
-	LEAQ    (R9)(DI*8), R9
-	MOVQ    $+0, R10
+	VMOVUPS (DX), Y0
+	VMOVUPS (DX)(BX*8), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS (CX)(BX*8), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 32(DX)(BX*8), Y5
+	VMOVUPS 32(CX), Y6
+	VMOVUPS 32(CX)(BX*8), Y7
+	MOVQ    work+8(FP), DI
+	MOVQ    forward+32(FP), R8
+	LEAQ    (R8)(SI*8), R8
+	MOVQ    $+0, R9
 	JMP     test6
 
 loop5:
-	MOVLQSX      (CX)(R10*4), R11
-	IMULQ        width+72(FP), R11
-	VBROADCASTSD (R9)(R11*8), Y8
-	VBROADCASTSD 8(R9)(R11*8), Y9
-	VMOVUPS      (R8), Y10
+	MOVLQSX      (AX)(R9*4), R10
+	IMULQ        width+64(FP), R10
+	VBROADCASTSD (R8)(R10*8), Y8
+	VBROADCASTSD 8(R8)(R10*8), Y9
+	VMOVUPS      (DI), Y10
 	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VMOVUPS      32(R8), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VMOVUPS      64(R8), Y10
-	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y4
+	VMOVUPS      32(DI), Y10
+	VFMADD231PD  Y10, Y8, Y1
 	VFMADD231PD  Y10, Y9, Y5
-	VMOVUPS      96(R8), Y10
-	VFMADD231PD  Y10, Y8, Y6
+	VMOVUPS      64(DI), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
+	VMOVUPS      96(DI), Y10
+	VFMADD231PD  Y10, Y8, Y3
 	VFMADD231PD  Y10, Y9, Y7
-	LEAQ         480(R8), R8
-	ADDQ         $+1, R10
+	LEAQ         128(DI), DI
+	ADDQ         $+1, R9
 
 test6:
-	CMPQ    R10, n+80(FP)
+	CMPQ    R9, n+72(FP)
 	JL      loop5
-	VADDPD  (AX), Y0, Y0
-	VMOVUPS Y0, (AX)
-	VADDPD  (AX)(DX*8), Y2, Y0
-	VMOVUPS Y0, (AX)(DX*8)
-	VADDPD  (AX)(BX*8), Y4, Y0
-	VMOVUPS Y0, (AX)(BX*8)
-	VADDPD  (AX)(SI*8), Y6, Y0
-	VMOVUPS Y0, (AX)(SI*8)
-	VADDPD  32(AX), Y1, Y0
-	VMOVUPS Y0, 32(AX)
-	VADDPD  32(AX)(DX*8), Y3, Y0
-	VMOVUPS Y0, 32(AX)(DX*8)
-	VADDPD  32(AX)(BX*8), Y5, Y0
-	VMOVUPS Y0, 32(AX)(BX*8)
-	VADDPD  32(AX)(SI*8), Y7, Y0
-	VMOVUPS Y0, 32(AX)(SI*8)
-	LEAQ    64(AX), AX
-	ADDQ    $+2, DI
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(BX*8)
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, (CX)(BX*8)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, 32(DX)(BX*8)
+	VMOVUPS Y6, 32(CX)
+	VMOVUPS Y7, 32(CX)(BX*8)
+	LEAQ    64(DX), DX
+	LEAQ    64(CX), CX
+	ADDQ    $+2, SI
 
 test4:
-	CMPQ DI, states+48(FP)
+	CMPQ SI, states+48(FP)
 	JL   loop3
+	VZEROUPPER
+	RET
+
+// func chainCountsOf8AVX2F32(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, north int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainCountsOf8AVX2F32(SB), NOSPLIT, $0-80
+	MOVQ densities+40(FP), AX
+	MOVQ work+8(FP), CX
+	MOVQ records+16(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS      (AX), Y0
+	VBROADCASTSS (DX), Y1
+	VMULPS       Y0, Y1, Y1
+	VMOVUPS      Y1, (CX)
+	VBROADCASTSS 4(DX), Y1
+	VMULPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 32(CX)
+	VBROADCASTSS 8(DX), Y1
+	VMULPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 64(CX)
+	VBROADCASTSS 12(DX), Y1
+	VMULPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 96(CX)
+	LEAQ         32(AX), AX
+	LEAQ         128(CX), CX
+	LEAQ         64(DX), DX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ    BX, n+72(FP)
+	JL      loop1
+	MOVQ    previous+24(FP), AX
+	MOVQ    counts+0(FP), CX
+	LEAQ    (CX), DX
+	MOVQ    north+56(FP), BX
+	LEAQ    (CX)(BX*4), CX
+	VMOVUPS (DX), Y0
+	VMOVUPS 256(DX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 256(CX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 288(DX), Y5
+	VMOVUPS 32(CX), Y6
+	VMOVUPS 288(CX), Y7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    (SI), SI
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSS (SI)(R8*4), Y8
+	VBROADCASTSS 4(SI)(R8*4), Y9
+	VMOVUPS      (BX), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      32(BX), Y10
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      64(BX), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y6
+	VMOVUPS      96(BX), Y10
+	VFMADD231PS  Y10, Y8, Y3
+	VFMADD231PS  Y10, Y9, Y7
+	LEAQ         128(BX), BX
+	ADDQ         $+1, DI
+
+test4:
+	CMPQ    DI, n+72(FP)
+	JL      loop3
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 256(DX)
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 256(CX)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, 288(DX)
+	VMOVUPS Y6, 32(CX)
+	VMOVUPS Y7, 288(CX)
+	VMOVUPS 64(DX), Y0
+	VMOVUPS 320(DX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 320(CX), Y3
+	VMOVUPS 96(DX), Y4
+	VMOVUPS 352(DX), Y5
+	VMOVUPS 96(CX), Y6
+	VMOVUPS 352(CX), Y7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    8(SI), SI
+	MOVQ    $+0, DI
+	JMP     test6
+
+loop5:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSS (SI)(R8*4), Y8
+	VBROADCASTSS 4(SI)(R8*4), Y9
+	VMOVUPS      (BX), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      32(BX), Y10
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      64(BX), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y6
+	VMOVUPS      96(BX), Y10
+	VFMADD231PS  Y10, Y8, Y3
+	VFMADD231PS  Y10, Y9, Y7
+	LEAQ         128(BX), BX
+	ADDQ         $+1, DI
+
+test6:
+	CMPQ    DI, n+72(FP)
+	JL      loop5
+	VMOVUPS Y0, 64(DX)
+	VMOVUPS Y1, 320(DX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 320(CX)
+	VMOVUPS Y4, 96(DX)
+	VMOVUPS Y5, 352(DX)
+	VMOVUPS Y6, 96(CX)
+	VMOVUPS Y7, 352(CX)
+	VMOVUPS 128(DX), Y0
+	VMOVUPS 384(DX), Y1
+	VMOVUPS 128(CX), Y2
+	VMOVUPS 384(CX), Y3
+	VMOVUPS 160(DX), Y4
+	VMOVUPS 416(DX), Y5
+	VMOVUPS 160(CX), Y6
+	VMOVUPS 416(CX), Y7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    16(SI), SI
+	MOVQ    $+0, DI
+	JMP     test8
+
+loop7:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSS (SI)(R8*4), Y8
+	VBROADCASTSS 4(SI)(R8*4), Y9
+	VMOVUPS      (BX), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      32(BX), Y10
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      64(BX), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y6
+	VMOVUPS      96(BX), Y10
+	VFMADD231PS  Y10, Y8, Y3
+	VFMADD231PS  Y10, Y9, Y7
+	LEAQ         128(BX), BX
+	ADDQ         $+1, DI
+
+test8:
+	CMPQ    DI, n+72(FP)
+	JL      loop7
+	VMOVUPS Y0, 128(DX)
+	VMOVUPS Y1, 384(DX)
+	VMOVUPS Y2, 128(CX)
+	VMOVUPS Y3, 384(CX)
+	VMOVUPS Y4, 160(DX)
+	VMOVUPS Y5, 416(DX)
+	VMOVUPS Y6, 160(CX)
+	VMOVUPS Y7, 416(CX)
+	VMOVUPS 192(DX), Y0
+	VMOVUPS 448(DX), Y1
+	VMOVUPS 192(CX), Y2
+	VMOVUPS 448(CX), Y3
+	VMOVUPS 224(DX), Y4
+	VMOVUPS 480(DX), Y5
+	VMOVUPS 224(CX), Y6
+	VMOVUPS 480(CX), Y7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    24(SI), SI
+	MOVQ    $+0, DI
+	JMP     test10
+
+loop9:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSS (SI)(R8*4), Y8
+	VBROADCASTSS 4(SI)(R8*4), Y9
+	VMOVUPS      (BX), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      32(BX), Y10
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      64(BX), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y6
+	VMOVUPS      96(BX), Y10
+	VFMADD231PS  Y10, Y8, Y3
+	VFMADD231PS  Y10, Y9, Y7
+	LEAQ         128(BX), BX
+	ADDQ         $+1, DI
+
+test10:
+	CMPQ    DI, n+72(FP)
+	JL      loop9
+	VMOVUPS Y0, 192(DX)
+	VMOVUPS Y1, 448(DX)
+	VMOVUPS Y2, 192(CX)
+	VMOVUPS Y3, 448(CX)
+	VMOVUPS Y4, 224(DX)
+	VMOVUPS Y5, 480(DX)
+	VMOVUPS Y6, 224(CX)
+	VMOVUPS Y7, 480(CX)
+	VZEROUPPER
+	RET
+
+// func chainCountsOf8AVX2F64(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, north int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainCountsOf8AVX2F64(SB), NOSPLIT, $0-80
+	MOVQ densities+40(FP), AX
+	MOVQ work+8(FP), CX
+	MOVQ records+16(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS      (AX), Y0
+	VBROADCASTSD (DX), Y1
+	VMULPD       Y0, Y1, Y1
+	VMOVUPS      Y1, (CX)
+	VBROADCASTSD 8(DX), Y1
+	VMULPD       Y0, Y1, Y1
+	VMOVUPS      Y1, 32(CX)
+	VBROADCASTSD 16(DX), Y1
+	VMULPD       Y0, Y1, Y1
+	VMOVUPS      Y1, 64(CX)
+	VBROADCASTSD 24(DX), Y1
+	VMULPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 96(CX)
+	LEAQ         64(AX), AX
+	LEAQ         128(CX), CX
+	LEAQ         128(DX), DX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ    BX, n+72(FP)
+	JL      loop1
+	MOVQ    previous+24(FP), AX
+	MOVQ    counts+0(FP), CX
+	LEAQ    (CX), DX
+	MOVQ    north+56(FP), BX
+	LEAQ    (CX)(BX*8), CX
+	VMOVUPS (DX), Y0
+	VMOVUPS 256(DX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 256(CX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 288(DX), Y5
+	VMOVUPS 32(CX), Y6
+	VMOVUPS 288(CX), Y7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    (SI), SI
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSD (SI)(R8*8), Y8
+	VBROADCASTSD 8(SI)(R8*8), Y9
+	VMOVUPS      (BX), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
+	VMOVUPS      32(BX), Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y10, Y9, Y5
+	VMOVUPS      64(BX), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
+	VMOVUPS      96(BX), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VFMADD231PD  Y10, Y9, Y7
+	LEAQ         128(BX), BX
+	ADDQ         $+1, DI
+
+test4:
+	CMPQ    DI, n+72(FP)
+	JL      loop3
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 256(DX)
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 256(CX)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, 288(DX)
+	VMOVUPS Y6, 32(CX)
+	VMOVUPS Y7, 288(CX)
+	VMOVUPS 64(DX), Y0
+	VMOVUPS 320(DX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 320(CX), Y3
+	VMOVUPS 96(DX), Y4
+	VMOVUPS 352(DX), Y5
+	VMOVUPS 96(CX), Y6
+	VMOVUPS 352(CX), Y7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    16(SI), SI
+	MOVQ    $+0, DI
+	JMP     test6
+
+loop5:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSD (SI)(R8*8), Y8
+	VBROADCASTSD 8(SI)(R8*8), Y9
+	VMOVUPS      (BX), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
+	VMOVUPS      32(BX), Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y10, Y9, Y5
+	VMOVUPS      64(BX), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
+	VMOVUPS      96(BX), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VFMADD231PD  Y10, Y9, Y7
+	LEAQ         128(BX), BX
+	ADDQ         $+1, DI
+
+test6:
+	CMPQ    DI, n+72(FP)
+	JL      loop5
+	VMOVUPS Y0, 64(DX)
+	VMOVUPS Y1, 320(DX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 320(CX)
+	VMOVUPS Y4, 96(DX)
+	VMOVUPS Y5, 352(DX)
+	VMOVUPS Y6, 96(CX)
+	VMOVUPS Y7, 352(CX)
+	VMOVUPS 128(DX), Y0
+	VMOVUPS 384(DX), Y1
+	VMOVUPS 128(CX), Y2
+	VMOVUPS 384(CX), Y3
+	VMOVUPS 160(DX), Y4
+	VMOVUPS 416(DX), Y5
+	VMOVUPS 160(CX), Y6
+	VMOVUPS 416(CX), Y7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    32(SI), SI
+	MOVQ    $+0, DI
+	JMP     test8
+
+loop7:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSD (SI)(R8*8), Y8
+	VBROADCASTSD 8(SI)(R8*8), Y9
+	VMOVUPS      (BX), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
+	VMOVUPS      32(BX), Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y10, Y9, Y5
+	VMOVUPS      64(BX), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
+	VMOVUPS      96(BX), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VFMADD231PD  Y10, Y9, Y7
+	LEAQ         128(BX), BX
+	ADDQ         $+1, DI
+
+test8:
+	CMPQ    DI, n+72(FP)
+	JL      loop7
+	VMOVUPS Y0, 128(DX)
+	VMOVUPS Y1, 384(DX)
+	VMOVUPS Y2, 128(CX)
+	VMOVUPS Y3, 384(CX)
+	VMOVUPS Y4, 160(DX)
+	VMOVUPS Y5, 416(DX)
+	VMOVUPS Y6, 160(CX)
+	VMOVUPS Y7, 416(CX)
+	VMOVUPS 192(DX), Y0
+	VMOVUPS 448(DX), Y1
+	VMOVUPS 192(CX), Y2
+	VMOVUPS 448(CX), Y3
+	VMOVUPS 224(DX), Y4
+	VMOVUPS 480(DX), Y5
+	VMOVUPS 224(CX), Y6
+	VMOVUPS 480(CX), Y7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    48(SI), SI
+	MOVQ    $+0, DI
+	JMP     test10
+
+loop9:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSD (SI)(R8*8), Y8
+	VBROADCASTSD 8(SI)(R8*8), Y9
+	VMOVUPS      (BX), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
+	VMOVUPS      32(BX), Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y10, Y9, Y5
+	VMOVUPS      64(BX), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
+	VMOVUPS      96(BX), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VFMADD231PD  Y10, Y9, Y7
+	LEAQ         128(BX), BX
+	ADDQ         $+1, DI
+
+test10:
+	CMPQ    DI, n+72(FP)
+	JL      loop9
+	VMOVUPS Y0, 192(DX)
+	VMOVUPS Y1, 448(DX)
+	VMOVUPS Y2, 192(CX)
+	VMOVUPS Y3, 448(CX)
+	VMOVUPS Y4, 224(DX)
+	VMOVUPS Y5, 480(DX)
+	VMOVUPS Y6, 224(CX)
+	VMOVUPS Y7, 480(CX)
 	VZEROUPPER
 	RET
 
@@ -794,9 +1945,9 @@ loop4:
 	LEAQ         (DX)(R10*4), R9
 	VBROADCASTSS 16(DI), Y0
 	VBROADCASTSS 20(DI), Y1
-	VMOVUPS      c0000000000000000<>+0(SB), Y2
-	VMOVUPS      c0000000000000000<>+0(SB), Y3
-	VMOVUPS      c0000000000000000<>+0(SB), Y4
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
 	LEAQ         (R9)(BX*4), R10
 	VBROADCASTSS (DI), Y5
 	VFMADD231PS  64(R9), Y5, Y2
@@ -1149,9 +2300,9 @@ loop4:
 	LEAQ         (DX)(R10*8), R9
 	VBROADCASTSD 32(DI), Y0
 	VBROADCASTSD 40(DI), Y1
-	VMOVUPS      c0000000000000000<>+0(SB), Y2
-	VMOVUPS      c0000000000000000<>+0(SB), Y3
-	VMOVUPS      c0000000000000000<>+0(SB), Y4
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
 	LEAQ         (R9)(BX*8), R10
 	VBROADCASTSD (DI), Y5
 	VFMADD231PD  64(R9), Y5, Y2
@@ -1966,26 +3117,26 @@ test2:
 // func stepSumsAVX2F32(nodeSums uintptr, fieldSums uintptr, work uintptr, records uintptr, north int, n int, memory bool, scaled bool, timed bool, student bool)
 // Requires: AVX, FMA3
 TEXT ·stepSumsAVX2F32(SB), NOSPLIT, $0-52
-	MOVQ    nodeSums+0(FP), AX
-	MOVQ    north+32(FP), CX
-	LEAQ    (AX)(CX*4), CX
-	MOVQ    fieldSums+8(FP), DX
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
-	MOVQ    work+16(FP), BX
-	MOVQ    records+24(FP), SI
-	MOVQ    $+0, DI
-	JMP     test2
+	MOVQ   nodeSums+0(FP), AX
+	MOVQ   north+32(FP), CX
+	LEAQ   (AX)(CX*4), CX
+	MOVQ   fieldSums+8(FP), DX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   work+16(FP), BX
+	MOVQ   records+24(FP), SI
+	MOVQ   $+0, DI
+	JMP    test2
 
 loop1:
 	VBROADCASTSS (SI), Y12
@@ -2039,18 +3190,18 @@ test2:
 	VMOVUPS Y0, 320(AX)
 	VADDPS  352(AX), Y11, Y0
 	VMOVUPS Y0, 352(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2112,9 +3263,9 @@ test4:
 	VMOVUPS Y0, 128(CX)
 	VADDPS  160(CX), Y11, Y0
 	VMOVUPS Y0, 160(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2142,18 +3293,18 @@ test6:
 	VMOVUPS Y0, 1088(CX)
 	VADDPS  1120(CX), Y2, Y0
 	VMOVUPS Y0, 1120(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2210,18 +3361,18 @@ test8:
 	VMOVUPS Y0, 1856(CX)
 	VADDPS  1888(CX), Y11, Y0
 	VMOVUPS Y0, 1888(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2278,18 +3429,18 @@ test10:
 	VMOVUPS Y0, 1952(CX)
 	VADDPS  1984(CX), Y11, Y0
 	VMOVUPS Y0, 1984(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2348,18 +3499,18 @@ test12:
 	VMOVUPS Y0, 2080(CX)
 	CMPB    memory+48(FP), $0x00
 	JE      skip13
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2417,18 +3568,18 @@ test15:
 	VMOVUPS Y0, 704(AX)
 	VADDPS  736(AX), Y11, Y0
 	VMOVUPS Y0, 736(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2486,18 +3637,18 @@ test17:
 	VMOVUPS Y0, 1760(AX)
 	VADDPS  1792(AX), Y11, Y0
 	VMOVUPS Y0, 1792(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), BX
 	MOVQ    $+0, SI
@@ -2555,18 +3706,18 @@ test19:
 	VMOVUPS Y0, 704(CX)
 	VADDPS  736(CX), Y11, Y0
 	VMOVUPS Y0, 736(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), BX
 	MOVQ    $+0, SI
@@ -2624,18 +3775,18 @@ test21:
 	VMOVUPS Y0, 1760(CX)
 	VADDPS  1792(CX), Y11, Y0
 	VMOVUPS Y0, 1792(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -2693,18 +3844,18 @@ test23:
 	VMOVUPS Y0, 896(DX)
 	VADDPS  928(DX), Y11, Y0
 	VMOVUPS Y0, 928(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -2766,18 +3917,18 @@ test25:
 	VMOVUPS Y0, 32(DX)
 	VADDPS  64(DX), Y11, Y0
 	VMOVUPS Y0, 64(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -2838,8 +3989,8 @@ test27:
 	VMOVUPS Y0, 1088(DX)
 	VADDPS  1120(DX), Y11, Y0
 	VMOVUPS Y0, 1120(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -2864,26 +4015,26 @@ test29:
 	VMOVUPS Y0, 1184(DX)
 
 skip13:
-	CMPB    scaled+49(FP), $0x00
-	JE      skip30
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
-	VMOVUPS c0000000000000000<>+0(SB), Y12
-	VMOVUPS c0000000000000000<>+0(SB), Y13
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test32
+	CMPB   scaled+49(FP), $0x00
+	JE     skip30
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	VXORPS Y13, Y13, Y13
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test32
 
 loop31:
 	VMOVUPS      416(AX), Y14
@@ -2954,25 +4105,25 @@ test32:
 	VMOVUPS Y0, 1312(DX)
 
 skip30:
-	CMPB    timed+50(FP), $0x00
-	JE      skip33
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
-	VMOVUPS c0000000000000000<>+0(SB), Y12
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test35
+	CMPB   timed+50(FP), $0x00
+	JE     skip33
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test35
 
 loop34:
 	VBROADCASTSS 52(CX), Y13
@@ -3039,13 +4190,13 @@ test35:
 	VMOVUPS Y0, 1376(DX)
 
 skip33:
-	CMPB    student+51(FP), $0x00
-	JE      skip36
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test38
+	CMPB   student+51(FP), $0x00
+	JE     skip36
+	VXORPS Y0, Y0, Y0
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test38
 
 loop37:
 	VMOVUPS     448(AX), Y1
@@ -3067,26 +4218,26 @@ skip36:
 // func stepSumsAVX2F64(nodeSums uintptr, fieldSums uintptr, work uintptr, records uintptr, north int, n int, memory bool, scaled bool, timed bool, student bool)
 // Requires: AVX, FMA3
 TEXT ·stepSumsAVX2F64(SB), NOSPLIT, $0-52
-	MOVQ    nodeSums+0(FP), AX
-	MOVQ    north+32(FP), CX
-	LEAQ    (AX)(CX*8), CX
-	MOVQ    fieldSums+8(FP), DX
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
-	MOVQ    work+16(FP), BX
-	MOVQ    records+24(FP), SI
-	MOVQ    $+0, DI
-	JMP     test2
+	MOVQ   nodeSums+0(FP), AX
+	MOVQ   north+32(FP), CX
+	LEAQ   (AX)(CX*8), CX
+	MOVQ   fieldSums+8(FP), DX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   work+16(FP), BX
+	MOVQ   records+24(FP), SI
+	MOVQ   $+0, DI
+	JMP    test2
 
 loop1:
 	VBROADCASTSD (SI), Y12
@@ -3140,18 +4291,18 @@ test2:
 	VMOVUPS Y0, 320(AX)
 	VADDPD  352(AX), Y11, Y0
 	VMOVUPS Y0, 352(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3213,9 +4364,9 @@ test4:
 	VMOVUPS Y0, 128(CX)
 	VADDPD  160(CX), Y11, Y0
 	VMOVUPS Y0, 160(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3243,18 +4394,18 @@ test6:
 	VMOVUPS Y0, 1088(CX)
 	VADDPD  1120(CX), Y2, Y0
 	VMOVUPS Y0, 1120(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3311,18 +4462,18 @@ test8:
 	VMOVUPS Y0, 1856(CX)
 	VADDPD  1888(CX), Y11, Y0
 	VMOVUPS Y0, 1888(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3379,18 +4530,18 @@ test10:
 	VMOVUPS Y0, 1952(CX)
 	VADDPD  1984(CX), Y11, Y0
 	VMOVUPS Y0, 1984(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3449,18 +4600,18 @@ test12:
 	VMOVUPS Y0, 2080(CX)
 	CMPB    memory+48(FP), $0x00
 	JE      skip13
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3518,18 +4669,18 @@ test15:
 	VMOVUPS Y0, 704(AX)
 	VADDPD  736(AX), Y11, Y0
 	VMOVUPS Y0, 736(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3587,18 +4738,18 @@ test17:
 	VMOVUPS Y0, 1760(AX)
 	VADDPD  1792(AX), Y11, Y0
 	VMOVUPS Y0, 1792(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), BX
 	MOVQ    $+0, SI
@@ -3656,18 +4807,18 @@ test19:
 	VMOVUPS Y0, 704(CX)
 	VADDPD  736(CX), Y11, Y0
 	VMOVUPS Y0, 736(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), BX
 	MOVQ    $+0, SI
@@ -3725,18 +4876,18 @@ test21:
 	VMOVUPS Y0, 1760(CX)
 	VADDPD  1792(CX), Y11, Y0
 	VMOVUPS Y0, 1792(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -3794,18 +4945,18 @@ test23:
 	VMOVUPS Y0, 896(DX)
 	VADDPD  928(DX), Y11, Y0
 	VMOVUPS Y0, 928(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -3867,18 +5018,18 @@ test25:
 	VMOVUPS Y0, 32(DX)
 	VADDPD  64(DX), Y11, Y0
 	VMOVUPS Y0, 64(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -3939,8 +5090,8 @@ test27:
 	VMOVUPS Y0, 1088(DX)
 	VADDPD  1120(DX), Y11, Y0
 	VMOVUPS Y0, 1120(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -3965,26 +5116,26 @@ test29:
 	VMOVUPS Y0, 1184(DX)
 
 skip13:
-	CMPB    scaled+49(FP), $0x00
-	JE      skip30
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
-	VMOVUPS c0000000000000000<>+0(SB), Y12
-	VMOVUPS c0000000000000000<>+0(SB), Y13
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test32
+	CMPB   scaled+49(FP), $0x00
+	JE     skip30
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	VXORPS Y13, Y13, Y13
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test32
 
 loop31:
 	VMOVUPS      416(AX), Y14
@@ -4055,25 +5206,25 @@ test32:
 	VMOVUPS Y0, 1312(DX)
 
 skip30:
-	CMPB    timed+50(FP), $0x00
-	JE      skip33
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	VMOVUPS c0000000000000000<>+0(SB), Y1
-	VMOVUPS c0000000000000000<>+0(SB), Y2
-	VMOVUPS c0000000000000000<>+0(SB), Y3
-	VMOVUPS c0000000000000000<>+0(SB), Y4
-	VMOVUPS c0000000000000000<>+0(SB), Y5
-	VMOVUPS c0000000000000000<>+0(SB), Y6
-	VMOVUPS c0000000000000000<>+0(SB), Y7
-	VMOVUPS c0000000000000000<>+0(SB), Y8
-	VMOVUPS c0000000000000000<>+0(SB), Y9
-	VMOVUPS c0000000000000000<>+0(SB), Y10
-	VMOVUPS c0000000000000000<>+0(SB), Y11
-	VMOVUPS c0000000000000000<>+0(SB), Y12
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test35
+	CMPB   timed+50(FP), $0x00
+	JE     skip33
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test35
 
 loop34:
 	VBROADCASTSD 104(CX), Y13
@@ -4140,13 +5291,13 @@ test35:
 	VMOVUPS Y0, 1376(DX)
 
 skip33:
-	CMPB    student+51(FP), $0x00
-	JE      skip36
-	VMOVUPS c0000000000000000<>+0(SB), Y0
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test38
+	CMPB   student+51(FP), $0x00
+	JE     skip36
+	VXORPS Y0, Y0, Y0
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test38
 
 loop37:
 	VMOVUPS     448(AX), Y1

@@ -2,102 +2,40 @@
 
 #include "textflag.h"
 
-// func chainForwardAVX512F32(forward uintptr, totals uintptr, densities uintptr, backward uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, east int, north int, block int, width int, n int)
-// Requires: AVX, AVX512F
-TEXT ·chainForwardAVX512F32(SB), NOSPLIT, $0-120
+// func chainForwardAVX512F32(forward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainForwardAVX512F32(SB), NOSPLIT, $0-96
 	MOVQ $+0, AX
 	JMP  test2
 
 loop1:
-	MOVQ    order+56(FP), CX
+	MOVQ    order+40(FP), CX
 	MOVLQSX (CX)(AX*4), CX
 	MOVQ    forward+0(FP), DX
 	MOVQ    CX, BX
-	IMULQ   width+104(FP), BX
+	IMULQ   width+80(FP), BX
 	LEAQ    (DX)(BX*4), DX
-	MOVQ    densities+16(FP), BX
+	MOVQ    densities+8(FP), BX
 	MOVQ    CX, SI
-	IMULQ   width+104(FP), SI
+	IMULQ   width+80(FP), SI
 	LEAQ    (BX)(SI*4), BX
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	MOVQ    previous+48(FP), SI
+	MOVQ    previous+32(FP), SI
 	MOVLQSX (SI)(CX*4), SI
 	MOVQ    forward+0(FP), DI
-	IMULQ   width+104(FP), SI
+	IMULQ   width+80(FP), SI
 	LEAQ    (DI)(SI*4), SI
-	MOVQ    records+32(FP), DI
-	MOVQ    $+16, R8
-	IMULQ   CX, R8
-	LEAQ    (DI)(R8*4), DI
-	MOVQ    table+64(FP), R8
-	MOVQ    nodes+40(FP), R9
-	MOVLQSX (R9)(CX*4), CX
-	IMULQ   east+80(FP), CX
-	LEAQ    (R8)(CX*4), CX
-	MOVQ    $+0, R8
+	VXORPS  Z0, Z0, Z0
+	MOVQ    $+0, DI
 	JMP     test4
 
 loop3:
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	MOVQ    $+0, R9
-	LEAQ    (CX)(R9*4), R9
-	MOVQ    east+80(FP), R10
-	MOVQ    north+88(FP), R11
-	MOVQ    R11, R12
-	ADDQ    R10, R12
-	MOVQ    $+0, R13
-	JMP     test6
-
-loop5:
-	VBROADCASTSS (SI)(R13*4), Z9
-	VFMADD231PS  (R9), Z9, Z1
-	VFMADD231PS  (R9)(R10*4), Z9, Z3
-	VFMADD231PS  (R9)(R11*4), Z9, Z5
-	VFMADD231PS  (R9)(R12*4), Z9, Z7
-	VBROADCASTSS 4(SI)(R13*4), Z9
-	VFMADD231PS  64(R9), Z9, Z2
-	VFMADD231PS  64(R9)(R10*4), Z9, Z4
-	VFMADD231PS  64(R9)(R11*4), Z9, Z6
-	VFMADD231PS  64(R9)(R12*4), Z9, Z8
-	LEAQ         128(R9), R9
-	ADDQ         $+2, R13
-
-test6:
-	CMPQ         R13, states+72(FP)
-	JL           loop5
-	VMOVUPS      c0000000000000000<>+0(SB), Z9
-	VADDPS       Z2, Z1, Z1
-	VBROADCASTSS (DI), Z2
-	VFMADD231PS  Z2, Z1, Z9
-	VADDPS       Z4, Z3, Z1
-	VBROADCASTSS 4(DI), Z2
-	VFMADD231PS  Z2, Z1, Z9
-	VADDPS       Z6, Z5, Z1
-	VBROADCASTSS 8(DI), Z2
-	VFMADD231PS  Z2, Z1, Z9
-	VADDPS       Z8, Z7, Z1
-	VBROADCASTSS 12(DI), Z2
-	VFMADD231PS  Z2, Z1, Z9
-	VMULPS       (BX)(R8*4), Z9, Z1
-	VMOVUPS      Z1, (DX)(R8*4)
-	VADDPS       Z1, Z0, Z0
-	VMOVUPS      Z0, Z0
-	MOVQ         block+96(FP), R9
-	LEAQ         (CX)(R9*4), CX
-	ADDQ         $+16, R8
+	VADDPS  (SI)(DI*4), Z0, Z0
+	VMOVUPS Z0, Z0
+	ADDQ    $+16, DI
 
 test4:
-	CMPQ       R8, width+104(FP)
+	CMPQ       DI, width+80(FP)
 	JL         loop3
-	MOVQ       order+56(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VADDPS     Z1, Z0, Z0
 	VPERMPD    $0x4e, Z0, Z1
@@ -106,45 +44,86 @@ test4:
 	VADDPS     Z1, Z0, Z0
 	VPERMILPS  $0xb1, Z0, Z1
 	VADDPS     Z1, Z0, Z0
-	MOVQ       totals+8(FP), SI
-	VMOVSS     X0, (SI)(CX*4)
 	VMOVUPS    c3f8000003f800000<>+0(SB), Z1
 	VDIVPS     Z0, Z1, Z0
-	MOVQ       backward+24(FP), SI
-	IMULQ      width+104(FP), CX
-	LEAQ       (SI)(CX*4), CX
-	MOVQ       $+0, SI
-	JMP        test8
+	MOVQ       records+16(FP), DI
+	IMUL3Q     $+16, CX, R8
+	LEAQ       (DI)(R8*4), DI
+	MOVQ       table+48(FP), R8
+	MOVQ       nodes+24(FP), R9
+	MOVLQSX    (R9)(CX*4), CX
+	MOVQ       $+16, R9
+	IMULQ      states+56(FP), R9
+	IMULQ      R9, CX
+	LEAQ       (R8)(CX*4), CX
+	MOVQ       $+0, R8
+	JMP        test6
+
+loop5:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	LEAQ   (CX), R9
+	MOVQ   north+64(FP), R10
+	LEAQ   (CX)(R10*4), R10
+	MOVQ   $+16, R11
+	IMULQ  states+56(FP), R11
+	MOVQ   $+0, R12
+	JMP    test8
 
 loop7:
-	VMULPS  (DX)(SI*4), Z0, Z1
-	VMOVUPS Z1, (DX)(SI*4)
-	VMULPS  (BX)(SI*4), Z0, Z1
-	VMOVUPS Z1, (BX)(SI*4)
-	VMOVUPS c3f8000003f800000<>+0(SB), Z1
-	VMOVUPS Z1, (CX)(SI*4)
-	ADDQ    $+16, SI
+	VBROADCASTSS (SI)(R12*4), Z9
+	VFMADD231PS  (R9), Z9, Z1
+	VFMADD231PS  (R9)(R11*4), Z9, Z2
+	VFMADD231PS  (R10), Z9, Z3
+	VFMADD231PS  (R10)(R11*4), Z9, Z4
+	VBROADCASTSS 4(SI)(R12*4), Z9
+	VFMADD231PS  64(R9), Z9, Z5
+	VFMADD231PS  64(R9)(R11*4), Z9, Z6
+	VFMADD231PS  64(R10), Z9, Z7
+	VFMADD231PS  64(R10)(R11*4), Z9, Z8
+	LEAQ         128(R9), R9
+	LEAQ         128(R10), R10
+	ADDQ         $+2, R12
 
 test8:
-	CMPQ SI, width+104(FP)
-	JL   loop7
+	CMPQ         R12, states+56(FP)
+	JL           loop7
+	VADDPS       Z5, Z1, Z1
+	VBROADCASTSS (DI), Z5
+	VMULPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DI), Z5
+	VFMADD231PS  Z5, Z2, Z1
+	VADDPS       Z7, Z3, Z2
+	VBROADCASTSS 8(DI), Z3
+	VMULPS       Z3, Z2, Z2
+	VADDPS       Z8, Z4, Z3
+	VBROADCASTSS 12(DI), Z4
+	VFMADD231PS  Z4, Z3, Z2
+	VADDPS       Z2, Z1, Z1
+	VMULPS       (BX)(R8*4), Z0, Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVUPS      Z1, (DX)(R8*4)
+	MOVQ         block+72(FP), R9
+	LEAQ         (CX)(R9*4), CX
+	ADDQ         $+16, R8
+
+test6:
+	CMPQ R8, width+80(FP)
+	JL   loop5
 	ADDQ $+1, AX
 
 test2:
-	CMPQ AX, n+112(FP)
+	CMPQ AX, n+88(FP)
 	JL   loop1
 	VZEROUPPER
 	RET
-
-DATA c0000000000000000<>+0(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+8(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+16(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+24(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+32(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+40(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+48(SB)/8, $0x0000000000000000
-DATA c0000000000000000<>+56(SB)/8, $0x0000000000000000
-GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $64
 
 DATA c3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
 DATA c3f8000003f800000<>+8(SB)/8, $0x3f8000003f800000
@@ -156,134 +135,123 @@ DATA c3f8000003f800000<>+48(SB)/8, $0x3f8000003f800000
 DATA c3f8000003f800000<>+56(SB)/8, $0x3f8000003f800000
 GLOBL c3f8000003f800000<>(SB), RODATA|NOPTR, $64
 
-// func chainForwardAVX512F64(forward uintptr, totals uintptr, densities uintptr, backward uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, east int, north int, block int, width int, n int)
-// Requires: AVX, AVX512F
-TEXT ·chainForwardAVX512F64(SB), NOSPLIT, $0-120
+// func chainForwardAVX512F64(forward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainForwardAVX512F64(SB), NOSPLIT, $0-96
 	MOVQ $+0, AX
 	JMP  test2
 
 loop1:
-	MOVQ    order+56(FP), CX
+	MOVQ    order+40(FP), CX
 	MOVLQSX (CX)(AX*4), CX
 	MOVQ    forward+0(FP), DX
 	MOVQ    CX, BX
-	IMULQ   width+104(FP), BX
+	IMULQ   width+80(FP), BX
 	LEAQ    (DX)(BX*8), DX
-	MOVQ    densities+16(FP), BX
+	MOVQ    densities+8(FP), BX
 	MOVQ    CX, SI
-	IMULQ   width+104(FP), SI
+	IMULQ   width+80(FP), SI
 	LEAQ    (BX)(SI*8), BX
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	MOVQ    previous+48(FP), SI
+	MOVQ    previous+32(FP), SI
 	MOVLQSX (SI)(CX*4), SI
 	MOVQ    forward+0(FP), DI
-	IMULQ   width+104(FP), SI
+	IMULQ   width+80(FP), SI
 	LEAQ    (DI)(SI*8), SI
-	MOVQ    records+32(FP), DI
-	MOVQ    $+16, R8
-	IMULQ   CX, R8
-	LEAQ    (DI)(R8*8), DI
-	MOVQ    table+64(FP), R8
-	MOVQ    nodes+40(FP), R9
-	MOVLQSX (R9)(CX*4), CX
-	IMULQ   east+80(FP), CX
-	LEAQ    (R8)(CX*8), CX
-	MOVQ    $+0, R8
+	VXORPS  Z0, Z0, Z0
+	MOVQ    $+0, DI
 	JMP     test4
 
 loop3:
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	MOVQ    $+0, R9
-	LEAQ    (CX)(R9*8), R9
-	MOVQ    east+80(FP), R10
-	MOVQ    north+88(FP), R11
-	MOVQ    R11, R12
-	ADDQ    R10, R12
-	MOVQ    $+0, R13
-	JMP     test6
-
-loop5:
-	VBROADCASTSD (SI)(R13*8), Z9
-	VFMADD231PD  (R9), Z9, Z1
-	VFMADD231PD  (R9)(R10*8), Z9, Z3
-	VFMADD231PD  (R9)(R11*8), Z9, Z5
-	VFMADD231PD  (R9)(R12*8), Z9, Z7
-	VBROADCASTSD 8(SI)(R13*8), Z9
-	VFMADD231PD  64(R9), Z9, Z2
-	VFMADD231PD  64(R9)(R10*8), Z9, Z4
-	VFMADD231PD  64(R9)(R11*8), Z9, Z6
-	VFMADD231PD  64(R9)(R12*8), Z9, Z8
-	LEAQ         128(R9), R9
-	ADDQ         $+2, R13
-
-test6:
-	CMPQ         R13, states+72(FP)
-	JL           loop5
-	VMOVUPS      c0000000000000000<>+0(SB), Z9
-	VADDPD       Z2, Z1, Z1
-	VBROADCASTSD (DI), Z2
-	VFMADD231PD  Z2, Z1, Z9
-	VADDPD       Z4, Z3, Z1
-	VBROADCASTSD 8(DI), Z2
-	VFMADD231PD  Z2, Z1, Z9
-	VADDPD       Z6, Z5, Z1
-	VBROADCASTSD 16(DI), Z2
-	VFMADD231PD  Z2, Z1, Z9
-	VADDPD       Z8, Z7, Z1
-	VBROADCASTSD 24(DI), Z2
-	VFMADD231PD  Z2, Z1, Z9
-	VMULPD       (BX)(R8*8), Z9, Z1
-	VMOVUPS      Z1, (DX)(R8*8)
-	VADDPD       Z1, Z0, Z0
-	VMOVUPS      Z0, Z0
-	MOVQ         block+96(FP), R9
-	LEAQ         (CX)(R9*8), CX
-	ADDQ         $+8, R8
+	VADDPD  (SI)(DI*8), Z0, Z0
+	VMOVUPS Z0, Z0
+	ADDQ    $+8, DI
 
 test4:
-	CMPQ       R8, width+104(FP)
+	CMPQ       DI, width+80(FP)
 	JL         loop3
-	MOVQ       order+56(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VADDPD     Z1, Z0, Z0
 	VPERMPD    $0x4e, Z0, Z1
 	VADDPD     Z1, Z0, Z0
 	VPERMILPS  $0x4e, Z0, Z1
 	VADDPD     Z1, Z0, Z0
-	MOVQ       totals+8(FP), SI
-	VMOVSD     X0, (SI)(CX*8)
 	VMOVUPS    c3ff0000000000000<>+0(SB), Z1
 	VDIVPD     Z0, Z1, Z0
-	MOVQ       backward+24(FP), SI
-	IMULQ      width+104(FP), CX
-	LEAQ       (SI)(CX*8), CX
-	MOVQ       $+0, SI
-	JMP        test8
+	MOVQ       records+16(FP), DI
+	IMUL3Q     $+16, CX, R8
+	LEAQ       (DI)(R8*8), DI
+	MOVQ       table+48(FP), R8
+	MOVQ       nodes+24(FP), R9
+	MOVLQSX    (R9)(CX*4), CX
+	MOVQ       $+8, R9
+	IMULQ      states+56(FP), R9
+	IMULQ      R9, CX
+	LEAQ       (R8)(CX*8), CX
+	MOVQ       $+0, R8
+	JMP        test6
+
+loop5:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	LEAQ   (CX), R9
+	MOVQ   north+64(FP), R10
+	LEAQ   (CX)(R10*8), R10
+	MOVQ   $+8, R11
+	IMULQ  states+56(FP), R11
+	MOVQ   $+0, R12
+	JMP    test8
 
 loop7:
-	VMULPD  (DX)(SI*8), Z0, Z1
-	VMOVUPS Z1, (DX)(SI*8)
-	VMULPD  (BX)(SI*8), Z0, Z1
-	VMOVUPS Z1, (BX)(SI*8)
-	VMOVUPS c3ff0000000000000<>+0(SB), Z1
-	VMOVUPS Z1, (CX)(SI*8)
-	ADDQ    $+8, SI
+	VBROADCASTSD (SI)(R12*8), Z9
+	VFMADD231PD  (R9), Z9, Z1
+	VFMADD231PD  (R9)(R11*8), Z9, Z2
+	VFMADD231PD  (R10), Z9, Z3
+	VFMADD231PD  (R10)(R11*8), Z9, Z4
+	VBROADCASTSD 8(SI)(R12*8), Z9
+	VFMADD231PD  64(R9), Z9, Z5
+	VFMADD231PD  64(R9)(R11*8), Z9, Z6
+	VFMADD231PD  64(R10), Z9, Z7
+	VFMADD231PD  64(R10)(R11*8), Z9, Z8
+	LEAQ         128(R9), R9
+	LEAQ         128(R10), R10
+	ADDQ         $+2, R12
 
 test8:
-	CMPQ SI, width+104(FP)
-	JL   loop7
+	CMPQ         R12, states+56(FP)
+	JL           loop7
+	VADDPD       Z5, Z1, Z1
+	VBROADCASTSD (DI), Z5
+	VMULPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VBROADCASTSD 8(DI), Z5
+	VFMADD231PD  Z5, Z2, Z1
+	VADDPD       Z7, Z3, Z2
+	VBROADCASTSD 16(DI), Z3
+	VMULPD       Z3, Z2, Z2
+	VADDPD       Z8, Z4, Z3
+	VBROADCASTSD 24(DI), Z4
+	VFMADD231PD  Z4, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	VMULPD       (BX)(R8*8), Z0, Z2
+	VMULPD       Z2, Z1, Z1
+	VMOVUPS      Z1, (DX)(R8*8)
+	MOVQ         block+72(FP), R9
+	LEAQ         (CX)(R9*8), CX
+	ADDQ         $+8, R8
+
+test6:
+	CMPQ R8, width+80(FP)
+	JL   loop5
 	ADDQ $+1, AX
 
 test2:
-	CMPQ AX, n+112(FP)
+	CMPQ AX, n+88(FP)
 	JL   loop1
 	VZEROUPPER
 	RET
@@ -298,128 +266,439 @@ DATA c3ff0000000000000<>+48(SB)/8, $0x3ff0000000000000
 DATA c3ff0000000000000<>+56(SB)/8, $0x3ff0000000000000
 GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $64
 
-// func chainBackwardAVX512F32(densities uintptr, backward uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, east int, north int, block int, width int, n int, linked bool)
-// Requires: AVX, AVX512F
-TEXT ·chainBackwardAVX512F32(SB), NOSPLIT, $0-105
-	MOVQ order+40(FP), AX
-	MOVQ n+96(FP), CX
-	LEAQ (AX)(CX*4), AX
-	MOVQ $+0, CX
+// func chainForwardOf8AVX512F32(forward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainForwardOf8AVX512F32(SB), NOSPLIT, $0-96
+	MOVQ $+0, AX
 	JMP  test2
 
 loop1:
-	LEAQ    -4(AX), AX
-	MOVLQSX (AX), DX
-	MOVQ    densities+0(FP), BX
-	MOVQ    DX, SI
-	IMULQ   width+88(FP), SI
-	LEAQ    (BX)(SI*4), BX
-	MOVQ    backward+8(FP), SI
-	MOVQ    DX, DI
-	IMULQ   width+88(FP), DI
-	LEAQ    (SI)(DI*4), SI
-	MOVQ    $+0, DI
-	JMP     test4
+	MOVQ         order+40(FP), CX
+	MOVLQSX      (CX)(AX*4), CX
+	MOVQ         forward+0(FP), DX
+	IMUL3Q       $+16, CX, BX
+	LEAQ         (DX)(BX*4), DX
+	MOVQ         densities+8(FP), BX
+	IMUL3Q       $+16, CX, SI
+	LEAQ         (BX)(SI*4), BX
+	MOVQ         previous+32(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         forward+0(FP), DI
+	IMUL3Q       $+16, SI, SI
+	LEAQ         (DI)(SI*4), SI
+	VMOVUPS      (SI), Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z0
+	VPERMPD      $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      c3f8000003f800000<>+0(SB), Z1
+	VDIVPS       Z0, Z1, Z0
+	MOVQ         records+16(FP), DI
+	IMUL3Q       $+16, CX, R8
+	LEAQ         (DI)(R8*4), DI
+	MOVQ         table+48(FP), R8
+	MOVQ         nodes+24(FP), R9
+	MOVLQSX      (R9)(CX*4), CX
+	IMUL3Q       $+128, CX, CX
+	LEAQ         (R8)(CX*4), CX
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	LEAQ         (CX), R8
+	MOVQ         north+64(FP), R9
+	LEAQ         (CX)(R9*4), R9
+	VBROADCASTSS (SI), Z9
+	VFMADD231PS  (R8), Z9, Z1
+	VFMADD231PS  512(R8), Z9, Z2
+	VFMADD231PS  (R9), Z9, Z3
+	VFMADD231PS  512(R9), Z9, Z4
+	VBROADCASTSS 4(SI), Z9
+	VFMADD231PS  64(R8), Z9, Z5
+	VFMADD231PS  576(R8), Z9, Z6
+	VFMADD231PS  64(R9), Z9, Z7
+	VFMADD231PS  576(R9), Z9, Z8
+	VBROADCASTSS 8(SI), Z9
+	VFMADD231PS  128(R8), Z9, Z1
+	VFMADD231PS  640(R8), Z9, Z2
+	VFMADD231PS  128(R9), Z9, Z3
+	VFMADD231PS  640(R9), Z9, Z4
+	VBROADCASTSS 12(SI), Z9
+	VFMADD231PS  192(R8), Z9, Z5
+	VFMADD231PS  704(R8), Z9, Z6
+	VFMADD231PS  192(R9), Z9, Z7
+	VFMADD231PS  704(R9), Z9, Z8
+	VBROADCASTSS 16(SI), Z9
+	VFMADD231PS  256(R8), Z9, Z1
+	VFMADD231PS  768(R8), Z9, Z2
+	VFMADD231PS  256(R9), Z9, Z3
+	VFMADD231PS  768(R9), Z9, Z4
+	VBROADCASTSS 20(SI), Z9
+	VFMADD231PS  320(R8), Z9, Z5
+	VFMADD231PS  832(R8), Z9, Z6
+	VFMADD231PS  320(R9), Z9, Z7
+	VFMADD231PS  832(R9), Z9, Z8
+	VBROADCASTSS 24(SI), Z9
+	VFMADD231PS  384(R8), Z9, Z1
+	VFMADD231PS  896(R8), Z9, Z2
+	VFMADD231PS  384(R9), Z9, Z3
+	VFMADD231PS  896(R9), Z9, Z4
+	VBROADCASTSS 28(SI), Z9
+	VFMADD231PS  448(R8), Z9, Z5
+	VFMADD231PS  960(R8), Z9, Z6
+	VFMADD231PS  448(R9), Z9, Z7
+	VFMADD231PS  960(R9), Z9, Z8
+	VADDPS       Z5, Z1, Z1
+	VBROADCASTSS (DI), Z5
+	VMULPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VBROADCASTSS 4(DI), Z5
+	VFMADD231PS  Z5, Z2, Z1
+	VADDPS       Z7, Z3, Z2
+	VBROADCASTSS 8(DI), Z3
+	VMULPS       Z3, Z2, Z2
+	VADDPS       Z8, Z4, Z3
+	VBROADCASTSS 12(DI), Z4
+	VFMADD231PS  Z4, Z3, Z2
+	VADDPS       Z2, Z1, Z1
+	VMULPS       (BX), Z0, Z0
+	VMULPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (DX)
+	MOVQ         block+72(FP), DX
+	LEAQ         (CX)(DX*4), CX
+	ADDQ         $+1, AX
+
+test2:
+	CMPQ AX, n+88(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainForwardOf8AVX512F64(forward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainForwardOf8AVX512F64(SB), NOSPLIT, $0-96
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ         order+40(FP), CX
+	MOVLQSX      (CX)(AX*4), CX
+	MOVQ         forward+0(FP), DX
+	IMUL3Q       $+8, CX, BX
+	LEAQ         (DX)(BX*8), DX
+	MOVQ         densities+8(FP), BX
+	IMUL3Q       $+8, CX, SI
+	LEAQ         (BX)(SI*8), BX
+	MOVQ         previous+32(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         forward+0(FP), DI
+	IMUL3Q       $+8, SI, SI
+	LEAQ         (DI)(SI*8), SI
+	VMOVUPS      (SI), Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VPERMPD      $0x4e, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPS      c3ff0000000000000<>+0(SB), Z1
+	VDIVPD       Z0, Z1, Z0
+	MOVQ         records+16(FP), DI
+	IMUL3Q       $+16, CX, R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         table+48(FP), R8
+	MOVQ         nodes+24(FP), R9
+	MOVLQSX      (R9)(CX*4), CX
+	IMUL3Q       $+64, CX, CX
+	LEAQ         (R8)(CX*8), CX
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	LEAQ         (CX), R8
+	MOVQ         north+64(FP), R9
+	LEAQ         (CX)(R9*8), R9
+	VBROADCASTSD (SI), Z9
+	VFMADD231PD  (R8), Z9, Z1
+	VFMADD231PD  512(R8), Z9, Z2
+	VFMADD231PD  (R9), Z9, Z3
+	VFMADD231PD  512(R9), Z9, Z4
+	VBROADCASTSD 8(SI), Z9
+	VFMADD231PD  64(R8), Z9, Z5
+	VFMADD231PD  576(R8), Z9, Z6
+	VFMADD231PD  64(R9), Z9, Z7
+	VFMADD231PD  576(R9), Z9, Z8
+	VBROADCASTSD 16(SI), Z9
+	VFMADD231PD  128(R8), Z9, Z1
+	VFMADD231PD  640(R8), Z9, Z2
+	VFMADD231PD  128(R9), Z9, Z3
+	VFMADD231PD  640(R9), Z9, Z4
+	VBROADCASTSD 24(SI), Z9
+	VFMADD231PD  192(R8), Z9, Z5
+	VFMADD231PD  704(R8), Z9, Z6
+	VFMADD231PD  192(R9), Z9, Z7
+	VFMADD231PD  704(R9), Z9, Z8
+	VBROADCASTSD 32(SI), Z9
+	VFMADD231PD  256(R8), Z9, Z1
+	VFMADD231PD  768(R8), Z9, Z2
+	VFMADD231PD  256(R9), Z9, Z3
+	VFMADD231PD  768(R9), Z9, Z4
+	VBROADCASTSD 40(SI), Z9
+	VFMADD231PD  320(R8), Z9, Z5
+	VFMADD231PD  832(R8), Z9, Z6
+	VFMADD231PD  320(R9), Z9, Z7
+	VFMADD231PD  832(R9), Z9, Z8
+	VBROADCASTSD 48(SI), Z9
+	VFMADD231PD  384(R8), Z9, Z1
+	VFMADD231PD  896(R8), Z9, Z2
+	VFMADD231PD  384(R9), Z9, Z3
+	VFMADD231PD  896(R9), Z9, Z4
+	VBROADCASTSD 56(SI), Z9
+	VFMADD231PD  448(R8), Z9, Z5
+	VFMADD231PD  960(R8), Z9, Z6
+	VFMADD231PD  448(R9), Z9, Z7
+	VFMADD231PD  960(R9), Z9, Z8
+	VADDPD       Z5, Z1, Z1
+	VBROADCASTSD (DI), Z5
+	VMULPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VBROADCASTSD 8(DI), Z5
+	VFMADD231PD  Z5, Z2, Z1
+	VADDPD       Z7, Z3, Z2
+	VBROADCASTSD 16(DI), Z3
+	VMULPD       Z3, Z2, Z2
+	VADDPD       Z8, Z4, Z3
+	VBROADCASTSD 24(DI), Z4
+	VFMADD231PD  Z4, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	VMULPD       (BX), Z0, Z0
+	VMULPD       Z0, Z1, Z0
+	VMOVUPS      Z0, (DX)
+	MOVQ         block+72(FP), DX
+	LEAQ         (CX)(DX*8), CX
+	ADDQ         $+1, AX
+
+test2:
+	CMPQ AX, n+88(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainNormaliseAVX512F32(forward uintptr, backward uintptr, densities uintptr, totals uintptr, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainNormaliseAVX512F32(SB), NOSPLIT, $0-48
+	MOVQ    forward+0(FP), AX
+	MOVQ    backward+8(FP), CX
+	MOVQ    densities+16(FP), DX
+	MOVQ    totals+24(FP), BX
+	VMOVUPS c3f8000003f800000<>+0(SB), Z0
+	MOVQ    $+0, SI
+	JMP     test2
+
+loop1:
+	VXORPS Z1, Z1, Z1
+	MOVQ   $+0, DI
+	JMP    test4
 
 loop3:
-	VMOVUPS (BX)(DI*4), Z0
-	VMULPS  (SI)(DI*4), Z0, Z0
-	VMOVUPS Z0, (BX)(DI*4)
+	VADDPS  (AX)(DI*4), Z1, Z1
+	VMOVUPS Z1, Z1
 	ADDQ    $+16, DI
 
 test4:
-	CMPQ    DI, width+88(FP)
-	JL      loop3
-	CMPB    linked+104(FP), $0x00
-	JE      skip5
-	MOVQ    previous+32(FP), SI
-	MOVLQSX (SI)(DX*4), SI
-	MOVQ    backward+8(FP), DI
-	IMULQ   width+88(FP), SI
-	LEAQ    (DI)(SI*4), SI
-	MOVQ    records+16(FP), DI
-	MOVQ    $+16, R8
-	IMULQ   DX, R8
-	LEAQ    (DI)(R8*4), DI
-	MOVQ    table+48(FP), R8
-	MOVQ    nodes+24(FP), R9
-	MOVLQSX (R9)(DX*4), DX
-	IMULQ   east+64(FP), DX
-	LEAQ    (R8)(DX*4), DX
-	MOVQ    $+0, R8
-	JMP     test7
+	CMPQ       DI, width+32(FP)
+	JL         loop3
+	VSHUFF64X2 $0x4e, Z1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMPD    $0x4e, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMILPS  $0x4e, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMILPS  $0xb1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VMOVSS     X1, (BX)(SI*4)
+	VDIVPS     Z1, Z0, Z1
+	MOVQ       $+0, DI
+	JMP        test6
 
-loop6:
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	MOVQ    $+0, R9
-	LEAQ    (DX)(R9*4), R9
-	MOVQ    east+64(FP), R10
-	MOVQ    north+72(FP), R11
-	MOVQ    R11, R12
-	ADDQ    R10, R12
-	MOVQ    $+0, R13
-	JMP     test9
+loop5:
+	VMULPS  (AX)(DI*4), Z1, Z2
+	VMOVUPS Z2, (AX)(DI*4)
+	VMULPS  (DX)(DI*4), Z1, Z2
+	VMOVUPS Z2, (DX)(DI*4)
+	VMOVUPS Z0, (CX)(DI*4)
+	ADDQ    $+16, DI
 
-loop8:
-	VBROADCASTSS (BX)(R13*4), Z8
-	VFMADD231PS  (R9), Z8, Z0
-	VFMADD231PS  (R9)(R10*4), Z8, Z2
-	VFMADD231PS  (R9)(R11*4), Z8, Z4
-	VFMADD231PS  (R9)(R12*4), Z8, Z6
-	VBROADCASTSS 4(BX)(R13*4), Z8
-	VFMADD231PS  64(R9), Z8, Z1
-	VFMADD231PS  64(R9)(R10*4), Z8, Z3
-	VFMADD231PS  64(R9)(R11*4), Z8, Z5
-	VFMADD231PS  64(R9)(R12*4), Z8, Z7
-	LEAQ         128(R9), R9
-	ADDQ         $+2, R13
-
-test9:
-	CMPQ         R13, states+56(FP)
-	JL           loop8
-	VMOVUPS      c0000000000000000<>+0(SB), Z8
-	VADDPS       Z1, Z0, Z0
-	VBROADCASTSS (DI), Z1
-	VFMADD231PS  Z1, Z0, Z8
-	VADDPS       Z3, Z2, Z0
-	VBROADCASTSS 4(DI), Z1
-	VFMADD231PS  Z1, Z0, Z8
-	VADDPS       Z5, Z4, Z0
-	VBROADCASTSS 8(DI), Z1
-	VFMADD231PS  Z1, Z0, Z8
-	VADDPS       Z7, Z6, Z0
-	VBROADCASTSS 12(DI), Z1
-	VFMADD231PS  Z1, Z0, Z8
-	VMOVUPS      Z8, (SI)(R8*4)
-	MOVQ         block+80(FP), R9
-	LEAQ         (DX)(R9*4), DX
-	ADDQ         $+16, R8
-
-test7:
-	CMPQ R8, width+88(FP)
-	JL   loop6
-
-skip5:
-	ADDQ $+1, CX
+test6:
+	CMPQ DI, width+32(FP)
+	JL   loop5
+	MOVQ width+32(FP), DI
+	LEAQ (AX)(DI*4), AX
+	MOVQ width+32(FP), DI
+	LEAQ (CX)(DI*4), CX
+	MOVQ width+32(FP), DI
+	LEAQ (DX)(DI*4), DX
+	ADDQ $+1, SI
 
 test2:
-	CMPQ CX, n+96(FP)
+	CMPQ SI, n+40(FP)
 	JL   loop1
 	VZEROUPPER
 	RET
 
-// func chainBackwardAVX512F64(densities uintptr, backward uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, east int, north int, block int, width int, n int, linked bool)
+// func chainNormaliseAVX512F64(forward uintptr, backward uintptr, densities uintptr, totals uintptr, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainNormaliseAVX512F64(SB), NOSPLIT, $0-48
+	MOVQ    forward+0(FP), AX
+	MOVQ    backward+8(FP), CX
+	MOVQ    densities+16(FP), DX
+	MOVQ    totals+24(FP), BX
+	VMOVUPS c3ff0000000000000<>+0(SB), Z0
+	MOVQ    $+0, SI
+	JMP     test2
+
+loop1:
+	VXORPS Z1, Z1, Z1
+	MOVQ   $+0, DI
+	JMP    test4
+
+loop3:
+	VADDPD  (AX)(DI*8), Z1, Z1
+	VMOVUPS Z1, Z1
+	ADDQ    $+8, DI
+
+test4:
+	CMPQ       DI, width+32(FP)
+	JL         loop3
+	VSHUFF64X2 $0x4e, Z1, Z1, Z2
+	VADDPD     Z2, Z1, Z1
+	VPERMPD    $0x4e, Z1, Z2
+	VADDPD     Z2, Z1, Z1
+	VPERMILPS  $0x4e, Z1, Z2
+	VADDPD     Z2, Z1, Z1
+	VMOVSD     X1, (BX)(SI*8)
+	VDIVPD     Z1, Z0, Z1
+	MOVQ       $+0, DI
+	JMP        test6
+
+loop5:
+	VMULPD  (AX)(DI*8), Z1, Z2
+	VMOVUPS Z2, (AX)(DI*8)
+	VMULPD  (DX)(DI*8), Z1, Z2
+	VMOVUPS Z2, (DX)(DI*8)
+	VMOVUPS Z0, (CX)(DI*8)
+	ADDQ    $+8, DI
+
+test6:
+	CMPQ DI, width+32(FP)
+	JL   loop5
+	MOVQ width+32(FP), DI
+	LEAQ (AX)(DI*8), AX
+	MOVQ width+32(FP), DI
+	LEAQ (CX)(DI*8), CX
+	MOVQ width+32(FP), DI
+	LEAQ (DX)(DI*8), DX
+	ADDQ $+1, SI
+
+test2:
+	CMPQ SI, n+40(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainNormaliseOf8AVX512F32(forward uintptr, backward uintptr, densities uintptr, totals uintptr, width int, n int)
 // Requires: AVX, AVX512F
-TEXT ·chainBackwardAVX512F64(SB), NOSPLIT, $0-105
+TEXT ·chainNormaliseOf8AVX512F32(SB), NOSPLIT, $0-48
+	MOVQ    forward+0(FP), AX
+	MOVQ    backward+8(FP), CX
+	MOVQ    densities+16(FP), DX
+	MOVQ    totals+24(FP), BX
+	VMOVUPS c3f8000003f800000<>+0(SB), Z0
+	MOVQ    $+0, SI
+	JMP     test2
+
+loop1:
+	VMOVUPS    (AX), Z1
+	VSHUFF64X2 $0x4e, Z1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMPD    $0x4e, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMILPS  $0x4e, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VPERMILPS  $0xb1, Z1, Z2
+	VADDPS     Z2, Z1, Z1
+	VMOVSS     X1, (BX)(SI*4)
+	VDIVPS     Z1, Z0, Z1
+	VMULPS     (AX), Z1, Z2
+	VMOVUPS    Z2, (AX)
+	VMULPS     (DX), Z1, Z1
+	VMOVUPS    Z1, (DX)
+	VMOVUPS    Z0, (CX)
+	LEAQ       64(AX), AX
+	LEAQ       64(CX), CX
+	LEAQ       64(DX), DX
+	ADDQ       $+1, SI
+
+test2:
+	CMPQ SI, n+40(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainNormaliseOf8AVX512F64(forward uintptr, backward uintptr, densities uintptr, totals uintptr, width int, n int)
+// Requires: AVX, AVX512F
+TEXT ·chainNormaliseOf8AVX512F64(SB), NOSPLIT, $0-48
+	MOVQ    forward+0(FP), AX
+	MOVQ    backward+8(FP), CX
+	MOVQ    densities+16(FP), DX
+	MOVQ    totals+24(FP), BX
+	VMOVUPS c3ff0000000000000<>+0(SB), Z0
+	MOVQ    $+0, SI
+	JMP     test2
+
+loop1:
+	VMOVUPS    (AX), Z1
+	VSHUFF64X2 $0x4e, Z1, Z1, Z2
+	VADDPD     Z2, Z1, Z1
+	VPERMPD    $0x4e, Z1, Z2
+	VADDPD     Z2, Z1, Z1
+	VPERMILPS  $0x4e, Z1, Z2
+	VADDPD     Z2, Z1, Z1
+	VMOVSD     X1, (BX)(SI*8)
+	VDIVPD     Z1, Z0, Z1
+	VMULPD     (AX), Z1, Z2
+	VMOVUPS    Z2, (AX)
+	VMULPD     (DX), Z1, Z1
+	VMOVUPS    Z1, (DX)
+	VMOVUPS    Z0, (CX)
+	LEAQ       64(AX), AX
+	LEAQ       64(CX), CX
+	LEAQ       64(DX), DX
+	ADDQ       $+1, SI
+
+test2:
+	CMPQ SI, n+40(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBackwardAVX512F32(backward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainBackwardAVX512F32(SB), NOSPLIT, $0-96
 	MOVQ order+40(FP), AX
-	MOVQ n+96(FP), CX
+	MOVQ n+88(FP), CX
 	LEAQ (AX)(CX*4), AX
 	MOVQ $+0, CX
 	JMP  test2
@@ -427,114 +706,421 @@ TEXT ·chainBackwardAVX512F64(SB), NOSPLIT, $0-105
 loop1:
 	LEAQ    -4(AX), AX
 	MOVLQSX (AX), DX
-	MOVQ    densities+0(FP), BX
-	MOVQ    DX, SI
-	IMULQ   width+88(FP), SI
-	LEAQ    (BX)(SI*8), BX
-	MOVQ    backward+8(FP), SI
-	MOVQ    DX, DI
-	IMULQ   width+88(FP), DI
-	LEAQ    (SI)(DI*8), SI
-	MOVQ    $+0, DI
+	MOVQ    previous+32(FP), BX
+	MOVLQSX (BX)(DX*4), BX
+	MOVQ    backward+0(FP), SI
+	MOVQ    BX, DI
+	IMULQ   width+80(FP), DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    densities+8(FP), DI
+	IMULQ   width+80(FP), BX
+	LEAQ    (DI)(BX*4), BX
+	MOVQ    densities+8(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+80(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	MOVQ    records+16(FP), R8
+	IMUL3Q  $+16, DX, R9
+	LEAQ    (R8)(R9*4), R8
+	MOVQ    table+48(FP), R9
+	MOVQ    nodes+24(FP), R10
+	MOVLQSX (R10)(DX*4), DX
+	MOVQ    $+16, R10
+	IMULQ   states+56(FP), R10
+	IMULQ   R10, DX
+	LEAQ    (R9)(DX*4), DX
+	MOVQ    $+0, R9
 	JMP     test4
 
 loop3:
-	VMOVUPS (BX)(DI*8), Z0
-	VMULPD  (SI)(DI*8), Z0, Z0
-	VMOVUPS Z0, (BX)(DI*8)
-	ADDQ    $+8, DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (DX), R10
+	MOVQ   north+64(FP), R11
+	LEAQ   (DX)(R11*4), R11
+	MOVQ   $+16, R12
+	IMULQ  states+56(FP), R12
+	MOVQ   $+0, R13
+	JMP    test6
 
-test4:
-	CMPQ    DI, width+88(FP)
-	JL      loop3
-	CMPB    linked+104(FP), $0x00
-	JE      skip5
-	MOVQ    previous+32(FP), SI
-	MOVLQSX (SI)(DX*4), SI
-	MOVQ    backward+8(FP), DI
-	IMULQ   width+88(FP), SI
-	LEAQ    (DI)(SI*8), SI
-	MOVQ    records+16(FP), DI
-	MOVQ    $+16, R8
-	IMULQ   DX, R8
-	LEAQ    (DI)(R8*8), DI
-	MOVQ    table+48(FP), R8
-	MOVQ    nodes+24(FP), R9
-	MOVLQSX (R9)(DX*4), DX
-	IMULQ   east+64(FP), DX
-	LEAQ    (R8)(DX*8), DX
-	MOVQ    $+0, R8
-	JMP     test7
-
-loop6:
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	MOVQ    $+0, R9
-	LEAQ    (DX)(R9*8), R9
-	MOVQ    east+64(FP), R10
-	MOVQ    north+72(FP), R11
-	MOVQ    R11, R12
-	ADDQ    R10, R12
-	MOVQ    $+0, R13
-	JMP     test9
-
-loop8:
-	VBROADCASTSD (BX)(R13*8), Z8
-	VFMADD231PD  (R9), Z8, Z0
-	VFMADD231PD  (R9)(R10*8), Z8, Z2
-	VFMADD231PD  (R9)(R11*8), Z8, Z4
-	VFMADD231PD  (R9)(R12*8), Z8, Z6
-	VBROADCASTSD 8(BX)(R13*8), Z8
-	VFMADD231PD  64(R9), Z8, Z1
-	VFMADD231PD  64(R9)(R10*8), Z8, Z3
-	VFMADD231PD  64(R9)(R11*8), Z8, Z5
-	VFMADD231PD  64(R9)(R12*8), Z8, Z7
-	LEAQ         128(R9), R9
+loop5:
+	VBROADCASTSS (DI)(R13*4), Z8
+	VFMADD231PS  (R10), Z8, Z0
+	VFMADD231PS  (R10)(R12*4), Z8, Z1
+	VFMADD231PS  (R11), Z8, Z2
+	VFMADD231PS  (R11)(R12*4), Z8, Z3
+	VBROADCASTSS 4(DI)(R13*4), Z8
+	VFMADD231PS  64(R10), Z8, Z4
+	VFMADD231PS  64(R10)(R12*4), Z8, Z5
+	VFMADD231PS  64(R11), Z8, Z6
+	VFMADD231PS  64(R11)(R12*4), Z8, Z7
+	LEAQ         128(R10), R10
+	LEAQ         128(R11), R11
 	ADDQ         $+2, R13
 
-test9:
+test6:
 	CMPQ         R13, states+56(FP)
-	JL           loop8
-	VMOVUPS      c0000000000000000<>+0(SB), Z8
-	VADDPD       Z1, Z0, Z0
-	VBROADCASTSD (DI), Z1
-	VFMADD231PD  Z1, Z0, Z8
-	VADDPD       Z3, Z2, Z0
-	VBROADCASTSD 8(DI), Z1
-	VFMADD231PD  Z1, Z0, Z8
-	VADDPD       Z5, Z4, Z0
-	VBROADCASTSD 16(DI), Z1
-	VFMADD231PD  Z1, Z0, Z8
-	VADDPD       Z7, Z6, Z0
-	VBROADCASTSD 24(DI), Z1
-	VFMADD231PD  Z1, Z0, Z8
-	VMOVUPS      Z8, (SI)(R8*8)
-	MOVQ         block+80(FP), R9
-	LEAQ         (DX)(R9*8), DX
-	ADDQ         $+8, R8
+	JL           loop5
+	VADDPS       Z4, Z0, Z0
+	VBROADCASTSS (R8), Z4
+	VMULPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VBROADCASTSS 4(R8), Z4
+	VFMADD231PS  Z4, Z1, Z0
+	VADDPS       Z6, Z2, Z1
+	VBROADCASTSS 8(R8), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z7, Z3, Z2
+	VBROADCASTSS 12(R8), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	VMULPS       (BX)(R9*4), Z0, Z1
+	VMOVUPS      Z1, (BX)(R9*4)
+	VMOVUPS      Z0, (SI)(R9*4)
+	MOVQ         block+72(FP), R10
+	LEAQ         (DX)(R10*4), DX
+	ADDQ         $+16, R9
 
-test7:
-	CMPQ R8, width+88(FP)
-	JL   loop6
-
-skip5:
+test4:
+	CMPQ R9, width+80(FP)
+	JL   loop3
 	ADDQ $+1, CX
 
 test2:
-	CMPQ CX, n+96(FP)
+	CMPQ CX, n+88(FP)
 	JL   loop1
 	VZEROUPPER
 	RET
 
-// func chainCountsAVX512F32(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, east int, north int, width int, n int)
+// func chainBackwardAVX512F64(backward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainBackwardAVX512F64(SB), NOSPLIT, $0-96
+	MOVQ order+40(FP), AX
+	MOVQ n+88(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ    -4(AX), AX
+	MOVLQSX (AX), DX
+	MOVQ    previous+32(FP), BX
+	MOVLQSX (BX)(DX*4), BX
+	MOVQ    backward+0(FP), SI
+	MOVQ    BX, DI
+	IMULQ   width+80(FP), DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    densities+8(FP), DI
+	IMULQ   width+80(FP), BX
+	LEAQ    (DI)(BX*8), BX
+	MOVQ    densities+8(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+80(FP), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVQ    records+16(FP), R8
+	IMUL3Q  $+16, DX, R9
+	LEAQ    (R8)(R9*8), R8
+	MOVQ    table+48(FP), R9
+	MOVQ    nodes+24(FP), R10
+	MOVLQSX (R10)(DX*4), DX
+	MOVQ    $+8, R10
+	IMULQ   states+56(FP), R10
+	IMULQ   R10, DX
+	LEAQ    (R9)(DX*8), DX
+	MOVQ    $+0, R9
+	JMP     test4
+
+loop3:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (DX), R10
+	MOVQ   north+64(FP), R11
+	LEAQ   (DX)(R11*8), R11
+	MOVQ   $+8, R12
+	IMULQ  states+56(FP), R12
+	MOVQ   $+0, R13
+	JMP    test6
+
+loop5:
+	VBROADCASTSD (DI)(R13*8), Z8
+	VFMADD231PD  (R10), Z8, Z0
+	VFMADD231PD  (R10)(R12*8), Z8, Z1
+	VFMADD231PD  (R11), Z8, Z2
+	VFMADD231PD  (R11)(R12*8), Z8, Z3
+	VBROADCASTSD 8(DI)(R13*8), Z8
+	VFMADD231PD  64(R10), Z8, Z4
+	VFMADD231PD  64(R10)(R12*8), Z8, Z5
+	VFMADD231PD  64(R11), Z8, Z6
+	VFMADD231PD  64(R11)(R12*8), Z8, Z7
+	LEAQ         128(R10), R10
+	LEAQ         128(R11), R11
+	ADDQ         $+2, R13
+
+test6:
+	CMPQ         R13, states+56(FP)
+	JL           loop5
+	VADDPD       Z4, Z0, Z0
+	VBROADCASTSD (R8), Z4
+	VMULPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VBROADCASTSD 8(R8), Z4
+	VFMADD231PD  Z4, Z1, Z0
+	VADDPD       Z6, Z2, Z1
+	VBROADCASTSD 16(R8), Z2
+	VMULPD       Z2, Z1, Z1
+	VADDPD       Z7, Z3, Z2
+	VBROADCASTSD 24(R8), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+	VMULPD       (BX)(R9*8), Z0, Z1
+	VMOVUPS      Z1, (BX)(R9*8)
+	VMOVUPS      Z0, (SI)(R9*8)
+	MOVQ         block+72(FP), R10
+	LEAQ         (DX)(R10*8), DX
+	ADDQ         $+8, R9
+
+test4:
+	CMPQ R9, width+80(FP)
+	JL   loop3
+	ADDQ $+1, CX
+
+test2:
+	CMPQ CX, n+88(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBackwardOf8AVX512F32(backward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainBackwardOf8AVX512F32(SB), NOSPLIT, $0-96
+	MOVQ order+40(FP), AX
+	MOVQ n+88(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ         -4(AX), AX
+	MOVLQSX      (AX), DX
+	MOVQ         previous+32(FP), BX
+	MOVLQSX      (BX)(DX*4), BX
+	MOVQ         backward+0(FP), SI
+	IMUL3Q       $+16, BX, DI
+	LEAQ         (SI)(DI*4), SI
+	MOVQ         densities+8(FP), DI
+	IMUL3Q       $+16, BX, BX
+	LEAQ         (DI)(BX*4), BX
+	MOVQ         densities+8(FP), DI
+	IMUL3Q       $+16, DX, R8
+	LEAQ         (DI)(R8*4), DI
+	MOVQ         records+16(FP), R8
+	IMUL3Q       $+16, DX, R9
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         table+48(FP), R9
+	MOVQ         nodes+24(FP), R10
+	MOVLQSX      (R10)(DX*4), DX
+	IMUL3Q       $+128, DX, DX
+	LEAQ         (R9)(DX*4), DX
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	LEAQ         (DX), R9
+	MOVQ         north+64(FP), R10
+	LEAQ         (DX)(R10*4), R10
+	VBROADCASTSS (DI), Z8
+	VFMADD231PS  (R9), Z8, Z0
+	VFMADD231PS  512(R9), Z8, Z1
+	VFMADD231PS  (R10), Z8, Z2
+	VFMADD231PS  512(R10), Z8, Z3
+	VBROADCASTSS 4(DI), Z8
+	VFMADD231PS  64(R9), Z8, Z4
+	VFMADD231PS  576(R9), Z8, Z5
+	VFMADD231PS  64(R10), Z8, Z6
+	VFMADD231PS  576(R10), Z8, Z7
+	VBROADCASTSS 8(DI), Z8
+	VFMADD231PS  128(R9), Z8, Z0
+	VFMADD231PS  640(R9), Z8, Z1
+	VFMADD231PS  128(R10), Z8, Z2
+	VFMADD231PS  640(R10), Z8, Z3
+	VBROADCASTSS 12(DI), Z8
+	VFMADD231PS  192(R9), Z8, Z4
+	VFMADD231PS  704(R9), Z8, Z5
+	VFMADD231PS  192(R10), Z8, Z6
+	VFMADD231PS  704(R10), Z8, Z7
+	VBROADCASTSS 16(DI), Z8
+	VFMADD231PS  256(R9), Z8, Z0
+	VFMADD231PS  768(R9), Z8, Z1
+	VFMADD231PS  256(R10), Z8, Z2
+	VFMADD231PS  768(R10), Z8, Z3
+	VBROADCASTSS 20(DI), Z8
+	VFMADD231PS  320(R9), Z8, Z4
+	VFMADD231PS  832(R9), Z8, Z5
+	VFMADD231PS  320(R10), Z8, Z6
+	VFMADD231PS  832(R10), Z8, Z7
+	VBROADCASTSS 24(DI), Z8
+	VFMADD231PS  384(R9), Z8, Z0
+	VFMADD231PS  896(R9), Z8, Z1
+	VFMADD231PS  384(R10), Z8, Z2
+	VFMADD231PS  896(R10), Z8, Z3
+	VBROADCASTSS 28(DI), Z8
+	VFMADD231PS  448(R9), Z8, Z4
+	VFMADD231PS  960(R9), Z8, Z5
+	VFMADD231PS  448(R10), Z8, Z6
+	VFMADD231PS  960(R10), Z8, Z7
+	VADDPS       Z4, Z0, Z0
+	VBROADCASTSS (R8), Z4
+	VMULPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VBROADCASTSS 4(R8), Z4
+	VFMADD231PS  Z4, Z1, Z0
+	VADDPS       Z6, Z2, Z1
+	VBROADCASTSS 8(R8), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z7, Z3, Z2
+	VBROADCASTSS 12(R8), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	VMULPS       (BX), Z0, Z1
+	VMOVUPS      Z1, (BX)
+	VMOVUPS      Z0, (SI)
+	MOVQ         block+72(FP), BX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, CX
+
+test2:
+	CMPQ CX, n+88(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBackwardOf8AVX512F64(backward uintptr, densities uintptr, records uintptr, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainBackwardOf8AVX512F64(SB), NOSPLIT, $0-96
+	MOVQ order+40(FP), AX
+	MOVQ n+88(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ         -4(AX), AX
+	MOVLQSX      (AX), DX
+	MOVQ         previous+32(FP), BX
+	MOVLQSX      (BX)(DX*4), BX
+	MOVQ         backward+0(FP), SI
+	IMUL3Q       $+8, BX, DI
+	LEAQ         (SI)(DI*8), SI
+	MOVQ         densities+8(FP), DI
+	IMUL3Q       $+8, BX, BX
+	LEAQ         (DI)(BX*8), BX
+	MOVQ         densities+8(FP), DI
+	IMUL3Q       $+8, DX, R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         records+16(FP), R8
+	IMUL3Q       $+16, DX, R9
+	LEAQ         (R8)(R9*8), R8
+	MOVQ         table+48(FP), R9
+	MOVQ         nodes+24(FP), R10
+	MOVLQSX      (R10)(DX*4), DX
+	IMUL3Q       $+64, DX, DX
+	LEAQ         (R9)(DX*8), DX
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	LEAQ         (DX), R9
+	MOVQ         north+64(FP), R10
+	LEAQ         (DX)(R10*8), R10
+	VBROADCASTSD (DI), Z8
+	VFMADD231PD  (R9), Z8, Z0
+	VFMADD231PD  512(R9), Z8, Z1
+	VFMADD231PD  (R10), Z8, Z2
+	VFMADD231PD  512(R10), Z8, Z3
+	VBROADCASTSD 8(DI), Z8
+	VFMADD231PD  64(R9), Z8, Z4
+	VFMADD231PD  576(R9), Z8, Z5
+	VFMADD231PD  64(R10), Z8, Z6
+	VFMADD231PD  576(R10), Z8, Z7
+	VBROADCASTSD 16(DI), Z8
+	VFMADD231PD  128(R9), Z8, Z0
+	VFMADD231PD  640(R9), Z8, Z1
+	VFMADD231PD  128(R10), Z8, Z2
+	VFMADD231PD  640(R10), Z8, Z3
+	VBROADCASTSD 24(DI), Z8
+	VFMADD231PD  192(R9), Z8, Z4
+	VFMADD231PD  704(R9), Z8, Z5
+	VFMADD231PD  192(R10), Z8, Z6
+	VFMADD231PD  704(R10), Z8, Z7
+	VBROADCASTSD 32(DI), Z8
+	VFMADD231PD  256(R9), Z8, Z0
+	VFMADD231PD  768(R9), Z8, Z1
+	VFMADD231PD  256(R10), Z8, Z2
+	VFMADD231PD  768(R10), Z8, Z3
+	VBROADCASTSD 40(DI), Z8
+	VFMADD231PD  320(R9), Z8, Z4
+	VFMADD231PD  832(R9), Z8, Z5
+	VFMADD231PD  320(R10), Z8, Z6
+	VFMADD231PD  832(R10), Z8, Z7
+	VBROADCASTSD 48(DI), Z8
+	VFMADD231PD  384(R9), Z8, Z0
+	VFMADD231PD  896(R9), Z8, Z1
+	VFMADD231PD  384(R10), Z8, Z2
+	VFMADD231PD  896(R10), Z8, Z3
+	VBROADCASTSD 56(DI), Z8
+	VFMADD231PD  448(R9), Z8, Z4
+	VFMADD231PD  960(R9), Z8, Z5
+	VFMADD231PD  448(R10), Z8, Z6
+	VFMADD231PD  960(R10), Z8, Z7
+	VADDPD       Z4, Z0, Z0
+	VBROADCASTSD (R8), Z4
+	VMULPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VBROADCASTSD 8(R8), Z4
+	VFMADD231PD  Z4, Z1, Z0
+	VADDPD       Z6, Z2, Z1
+	VBROADCASTSD 16(R8), Z2
+	VMULPD       Z2, Z1, Z1
+	VADDPD       Z7, Z3, Z2
+	VBROADCASTSD 24(R8), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+	VMULPD       (BX), Z0, Z1
+	VMOVUPS      Z1, (BX)
+	VMOVUPS      Z0, (SI)
+	MOVQ         block+72(FP), BX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, CX
+
+test2:
+	CMPQ CX, n+88(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainCountsAVX512F32(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, north int, width int, n int)
 // Requires: AVX, AVX512F
-TEXT ·chainCountsAVX512F32(SB), NOSPLIT, $0-88
+TEXT ·chainCountsAVX512F32(SB), NOSPLIT, $0-80
 	MOVQ densities+40(FP), AX
 	MOVQ work+8(FP), CX
 	MOVQ records+16(FP), DX
@@ -555,90 +1141,84 @@ loop1:
 	VBROADCASTSS 12(DX), Z1
 	VMULPS       Z0, Z1, Z0
 	VMOVUPS      Z0, 192(CX)
-	MOVQ         width+72(FP), SI
+	MOVQ         width+64(FP), SI
 	LEAQ         (AX)(SI*4), AX
-	LEAQ         960(CX), CX
+	LEAQ         256(CX), CX
 	LEAQ         64(DX), DX
 	ADDQ         $+1, BX
 
 test2:
-	CMPQ BX, n+80(FP)
-	JL   loop1
-	MOVQ counts+0(FP), AX
-	MOVQ previous+24(FP), CX
-	MOVQ east+56(FP), DX
-	MOVQ north+64(FP), BX
-	MOVQ BX, SI
-	ADDQ DX, SI
-	MOVQ $+0, DI
-	JMP  test4
+	CMPQ  BX, n+72(FP)
+	JL    loop1
+	MOVQ  previous+24(FP), AX
+	MOVQ  counts+0(FP), CX
+	LEAQ  (CX), DX
+	MOVQ  north+56(FP), BX
+	LEAQ  (CX)(BX*4), CX
+	MOVQ  $+16, BX
+	IMULQ states+48(FP), BX
+	MOVQ  $+0, SI
+	JMP   test4
 
 loop3:
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	MOVQ    work+8(FP), R8
-	MOVQ    forward+32(FP), R9
-	LEAQ    (R9)(DI*4), R9
-	MOVQ    $+0, R10
+	VMOVUPS (DX), Z0
+	VMOVUPS (DX)(BX*4), Z1
+	VMOVUPS (CX), Z2
+	VMOVUPS (CX)(BX*4), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 64(DX)(BX*4), Z5
+	VMOVUPS 64(CX), Z6
+	VMOVUPS 64(CX)(BX*4), Z7
+	MOVQ    work+8(FP), DI
+	MOVQ    forward+32(FP), R8
+	LEAQ    (R8)(SI*4), R8
+	MOVQ    $+0, R9
 	JMP     test6
 
 loop5:
-	MOVLQSX      (CX)(R10*4), R11
-	IMULQ        width+72(FP), R11
-	VBROADCASTSS (R9)(R11*4), Z8
-	VBROADCASTSS 4(R9)(R11*4), Z9
-	VMOVUPS      (R8), Z10
+	MOVLQSX      (AX)(R9*4), R10
+	IMULQ        width+64(FP), R10
+	VBROADCASTSS (R8)(R10*4), Z8
+	VBROADCASTSS 4(R8)(R10*4), Z9
+	VMOVUPS      (DI), Z10
 	VFMADD231PS  Z10, Z8, Z0
-	VFMADD231PS  Z10, Z9, Z1
-	VMOVUPS      64(R8), Z10
-	VFMADD231PS  Z10, Z8, Z2
-	VFMADD231PS  Z10, Z9, Z3
-	VMOVUPS      128(R8), Z10
-	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z4
+	VMOVUPS      64(DI), Z10
+	VFMADD231PS  Z10, Z8, Z1
 	VFMADD231PS  Z10, Z9, Z5
-	VMOVUPS      192(R8), Z10
-	VFMADD231PS  Z10, Z8, Z6
+	VMOVUPS      128(DI), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z6
+	VMOVUPS      192(DI), Z10
+	VFMADD231PS  Z10, Z8, Z3
 	VFMADD231PS  Z10, Z9, Z7
-	LEAQ         960(R8), R8
-	ADDQ         $+1, R10
+	LEAQ         256(DI), DI
+	ADDQ         $+1, R9
 
 test6:
-	CMPQ    R10, n+80(FP)
+	CMPQ    R9, n+72(FP)
 	JL      loop5
-	VADDPS  (AX), Z0, Z0
-	VMOVUPS Z0, (AX)
-	VADDPS  (AX)(DX*4), Z2, Z0
-	VMOVUPS Z0, (AX)(DX*4)
-	VADDPS  (AX)(BX*4), Z4, Z0
-	VMOVUPS Z0, (AX)(BX*4)
-	VADDPS  (AX)(SI*4), Z6, Z0
-	VMOVUPS Z0, (AX)(SI*4)
-	VADDPS  64(AX), Z1, Z0
-	VMOVUPS Z0, 64(AX)
-	VADDPS  64(AX)(DX*4), Z3, Z0
-	VMOVUPS Z0, 64(AX)(DX*4)
-	VADDPS  64(AX)(BX*4), Z5, Z0
-	VMOVUPS Z0, 64(AX)(BX*4)
-	VADDPS  64(AX)(SI*4), Z7, Z0
-	VMOVUPS Z0, 64(AX)(SI*4)
-	LEAQ    128(AX), AX
-	ADDQ    $+2, DI
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, (DX)(BX*4)
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, (CX)(BX*4)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 64(DX)(BX*4)
+	VMOVUPS Z6, 64(CX)
+	VMOVUPS Z7, 64(CX)(BX*4)
+	LEAQ    128(DX), DX
+	LEAQ    128(CX), CX
+	ADDQ    $+2, SI
 
 test4:
-	CMPQ DI, states+48(FP)
+	CMPQ SI, states+48(FP)
 	JL   loop3
 	VZEROUPPER
 	RET
 
-// func chainCountsAVX512F64(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, east int, north int, width int, n int)
+// func chainCountsAVX512F64(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, north int, width int, n int)
 // Requires: AVX, AVX512F
-TEXT ·chainCountsAVX512F64(SB), NOSPLIT, $0-88
+TEXT ·chainCountsAVX512F64(SB), NOSPLIT, $0-80
 	MOVQ densities+40(FP), AX
 	MOVQ work+8(FP), CX
 	MOVQ records+16(FP), DX
@@ -659,84 +1239,516 @@ loop1:
 	VBROADCASTSD 24(DX), Z1
 	VMULPD       Z0, Z1, Z0
 	VMOVUPS      Z0, 192(CX)
-	MOVQ         width+72(FP), SI
+	MOVQ         width+64(FP), SI
 	LEAQ         (AX)(SI*8), AX
-	LEAQ         960(CX), CX
+	LEAQ         256(CX), CX
 	LEAQ         128(DX), DX
 	ADDQ         $+1, BX
 
 test2:
-	CMPQ BX, n+80(FP)
-	JL   loop1
-	MOVQ counts+0(FP), AX
-	MOVQ previous+24(FP), CX
-	MOVQ east+56(FP), DX
-	MOVQ north+64(FP), BX
-	MOVQ BX, SI
-	ADDQ DX, SI
-	MOVQ $+0, DI
-	JMP  test4
+	CMPQ  BX, n+72(FP)
+	JL    loop1
+	MOVQ  previous+24(FP), AX
+	MOVQ  counts+0(FP), CX
+	LEAQ  (CX), DX
+	MOVQ  north+56(FP), BX
+	LEAQ  (CX)(BX*8), CX
+	MOVQ  $+8, BX
+	IMULQ states+48(FP), BX
+	MOVQ  $+0, SI
+	JMP   test4
 
 loop3:
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	MOVQ    work+8(FP), R8
-	MOVQ    forward+32(FP), R9
-	LEAQ    (R9)(DI*8), R9
-	MOVQ    $+0, R10
+	VMOVUPS (DX), Z0
+	VMOVUPS (DX)(BX*8), Z1
+	VMOVUPS (CX), Z2
+	VMOVUPS (CX)(BX*8), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 64(DX)(BX*8), Z5
+	VMOVUPS 64(CX), Z6
+	VMOVUPS 64(CX)(BX*8), Z7
+	MOVQ    work+8(FP), DI
+	MOVQ    forward+32(FP), R8
+	LEAQ    (R8)(SI*8), R8
+	MOVQ    $+0, R9
 	JMP     test6
 
 loop5:
-	MOVLQSX      (CX)(R10*4), R11
-	IMULQ        width+72(FP), R11
-	VBROADCASTSD (R9)(R11*8), Z8
-	VBROADCASTSD 8(R9)(R11*8), Z9
-	VMOVUPS      (R8), Z10
+	MOVLQSX      (AX)(R9*4), R10
+	IMULQ        width+64(FP), R10
+	VBROADCASTSD (R8)(R10*8), Z8
+	VBROADCASTSD 8(R8)(R10*8), Z9
+	VMOVUPS      (DI), Z10
 	VFMADD231PD  Z10, Z8, Z0
-	VFMADD231PD  Z10, Z9, Z1
-	VMOVUPS      64(R8), Z10
-	VFMADD231PD  Z10, Z8, Z2
-	VFMADD231PD  Z10, Z9, Z3
-	VMOVUPS      128(R8), Z10
-	VFMADD231PD  Z10, Z8, Z4
+	VFMADD231PD  Z10, Z9, Z4
+	VMOVUPS      64(DI), Z10
+	VFMADD231PD  Z10, Z8, Z1
 	VFMADD231PD  Z10, Z9, Z5
-	VMOVUPS      192(R8), Z10
-	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPS      128(DI), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z6
+	VMOVUPS      192(DI), Z10
+	VFMADD231PD  Z10, Z8, Z3
 	VFMADD231PD  Z10, Z9, Z7
-	LEAQ         960(R8), R8
-	ADDQ         $+1, R10
+	LEAQ         256(DI), DI
+	ADDQ         $+1, R9
 
 test6:
-	CMPQ    R10, n+80(FP)
+	CMPQ    R9, n+72(FP)
 	JL      loop5
-	VADDPD  (AX), Z0, Z0
-	VMOVUPS Z0, (AX)
-	VADDPD  (AX)(DX*8), Z2, Z0
-	VMOVUPS Z0, (AX)(DX*8)
-	VADDPD  (AX)(BX*8), Z4, Z0
-	VMOVUPS Z0, (AX)(BX*8)
-	VADDPD  (AX)(SI*8), Z6, Z0
-	VMOVUPS Z0, (AX)(SI*8)
-	VADDPD  64(AX), Z1, Z0
-	VMOVUPS Z0, 64(AX)
-	VADDPD  64(AX)(DX*8), Z3, Z0
-	VMOVUPS Z0, 64(AX)(DX*8)
-	VADDPD  64(AX)(BX*8), Z5, Z0
-	VMOVUPS Z0, 64(AX)(BX*8)
-	VADDPD  64(AX)(SI*8), Z7, Z0
-	VMOVUPS Z0, 64(AX)(SI*8)
-	LEAQ    128(AX), AX
-	ADDQ    $+2, DI
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, (DX)(BX*8)
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, (CX)(BX*8)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 64(DX)(BX*8)
+	VMOVUPS Z6, 64(CX)
+	VMOVUPS Z7, 64(CX)(BX*8)
+	LEAQ    128(DX), DX
+	LEAQ    128(CX), CX
+	ADDQ    $+2, SI
 
 test4:
-	CMPQ DI, states+48(FP)
+	CMPQ SI, states+48(FP)
 	JL   loop3
+	VZEROUPPER
+	RET
+
+// func chainCountsOf8AVX512F32(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, north int, width int, n int)
+// Requires: AVX, AVX512F
+TEXT ·chainCountsOf8AVX512F32(SB), NOSPLIT, $0-80
+	MOVQ densities+40(FP), AX
+	MOVQ work+8(FP), CX
+	MOVQ records+16(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS      (AX), Z0
+	VBROADCASTSS (DX), Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      Z1, (CX)
+	VBROADCASTSS 4(DX), Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 64(CX)
+	VBROADCASTSS 8(DX), Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      Z1, 128(CX)
+	VBROADCASTSS 12(DX), Z1
+	VMULPS       Z0, Z1, Z0
+	VMOVUPS      Z0, 192(CX)
+	LEAQ         64(AX), AX
+	LEAQ         256(CX), CX
+	LEAQ         64(DX), DX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ    BX, n+72(FP)
+	JL      loop1
+	MOVQ    previous+24(FP), AX
+	MOVQ    counts+0(FP), CX
+	LEAQ    (CX), DX
+	MOVQ    north+56(FP), BX
+	LEAQ    (CX)(BX*4), CX
+	VMOVUPS (DX), Z0
+	VMOVUPS 512(DX), Z1
+	VMOVUPS (CX), Z2
+	VMOVUPS 512(CX), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 576(DX), Z5
+	VMOVUPS 64(CX), Z6
+	VMOVUPS 576(CX), Z7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    (SI), SI
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+16, R8, R8
+	VBROADCASTSS (SI)(R8*4), Z8
+	VBROADCASTSS 4(SI)(R8*4), Z9
+	VMOVUPS      (BX), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z4
+	VMOVUPS      64(BX), Z10
+	VFMADD231PS  Z10, Z8, Z1
+	VFMADD231PS  Z10, Z9, Z5
+	VMOVUPS      128(BX), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z6
+	VMOVUPS      192(BX), Z10
+	VFMADD231PS  Z10, Z8, Z3
+	VFMADD231PS  Z10, Z9, Z7
+	LEAQ         256(BX), BX
+	ADDQ         $+1, DI
+
+test4:
+	CMPQ    DI, n+72(FP)
+	JL      loop3
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 512(DX)
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 512(CX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 576(DX)
+	VMOVUPS Z6, 64(CX)
+	VMOVUPS Z7, 576(CX)
+	VMOVUPS 128(DX), Z0
+	VMOVUPS 640(DX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 640(CX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 704(DX), Z5
+	VMOVUPS 192(CX), Z6
+	VMOVUPS 704(CX), Z7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    8(SI), SI
+	MOVQ    $+0, DI
+	JMP     test6
+
+loop5:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+16, R8, R8
+	VBROADCASTSS (SI)(R8*4), Z8
+	VBROADCASTSS 4(SI)(R8*4), Z9
+	VMOVUPS      (BX), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z4
+	VMOVUPS      64(BX), Z10
+	VFMADD231PS  Z10, Z8, Z1
+	VFMADD231PS  Z10, Z9, Z5
+	VMOVUPS      128(BX), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z6
+	VMOVUPS      192(BX), Z10
+	VFMADD231PS  Z10, Z8, Z3
+	VFMADD231PS  Z10, Z9, Z7
+	LEAQ         256(BX), BX
+	ADDQ         $+1, DI
+
+test6:
+	CMPQ    DI, n+72(FP)
+	JL      loop5
+	VMOVUPS Z0, 128(DX)
+	VMOVUPS Z1, 640(DX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 640(CX)
+	VMOVUPS Z4, 192(DX)
+	VMOVUPS Z5, 704(DX)
+	VMOVUPS Z6, 192(CX)
+	VMOVUPS Z7, 704(CX)
+	VMOVUPS 256(DX), Z0
+	VMOVUPS 768(DX), Z1
+	VMOVUPS 256(CX), Z2
+	VMOVUPS 768(CX), Z3
+	VMOVUPS 320(DX), Z4
+	VMOVUPS 832(DX), Z5
+	VMOVUPS 320(CX), Z6
+	VMOVUPS 832(CX), Z7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    16(SI), SI
+	MOVQ    $+0, DI
+	JMP     test8
+
+loop7:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+16, R8, R8
+	VBROADCASTSS (SI)(R8*4), Z8
+	VBROADCASTSS 4(SI)(R8*4), Z9
+	VMOVUPS      (BX), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z4
+	VMOVUPS      64(BX), Z10
+	VFMADD231PS  Z10, Z8, Z1
+	VFMADD231PS  Z10, Z9, Z5
+	VMOVUPS      128(BX), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z6
+	VMOVUPS      192(BX), Z10
+	VFMADD231PS  Z10, Z8, Z3
+	VFMADD231PS  Z10, Z9, Z7
+	LEAQ         256(BX), BX
+	ADDQ         $+1, DI
+
+test8:
+	CMPQ    DI, n+72(FP)
+	JL      loop7
+	VMOVUPS Z0, 256(DX)
+	VMOVUPS Z1, 768(DX)
+	VMOVUPS Z2, 256(CX)
+	VMOVUPS Z3, 768(CX)
+	VMOVUPS Z4, 320(DX)
+	VMOVUPS Z5, 832(DX)
+	VMOVUPS Z6, 320(CX)
+	VMOVUPS Z7, 832(CX)
+	VMOVUPS 384(DX), Z0
+	VMOVUPS 896(DX), Z1
+	VMOVUPS 384(CX), Z2
+	VMOVUPS 896(CX), Z3
+	VMOVUPS 448(DX), Z4
+	VMOVUPS 960(DX), Z5
+	VMOVUPS 448(CX), Z6
+	VMOVUPS 960(CX), Z7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    24(SI), SI
+	MOVQ    $+0, DI
+	JMP     test10
+
+loop9:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+16, R8, R8
+	VBROADCASTSS (SI)(R8*4), Z8
+	VBROADCASTSS 4(SI)(R8*4), Z9
+	VMOVUPS      (BX), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z4
+	VMOVUPS      64(BX), Z10
+	VFMADD231PS  Z10, Z8, Z1
+	VFMADD231PS  Z10, Z9, Z5
+	VMOVUPS      128(BX), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z6
+	VMOVUPS      192(BX), Z10
+	VFMADD231PS  Z10, Z8, Z3
+	VFMADD231PS  Z10, Z9, Z7
+	LEAQ         256(BX), BX
+	ADDQ         $+1, DI
+
+test10:
+	CMPQ    DI, n+72(FP)
+	JL      loop9
+	VMOVUPS Z0, 384(DX)
+	VMOVUPS Z1, 896(DX)
+	VMOVUPS Z2, 384(CX)
+	VMOVUPS Z3, 896(CX)
+	VMOVUPS Z4, 448(DX)
+	VMOVUPS Z5, 960(DX)
+	VMOVUPS Z6, 448(CX)
+	VMOVUPS Z7, 960(CX)
+	VZEROUPPER
+	RET
+
+// func chainCountsOf8AVX512F64(counts uintptr, work uintptr, records uintptr, previous uintptr, forward uintptr, densities uintptr, states int, north int, width int, n int)
+// Requires: AVX, AVX512F
+TEXT ·chainCountsOf8AVX512F64(SB), NOSPLIT, $0-80
+	MOVQ densities+40(FP), AX
+	MOVQ work+8(FP), CX
+	MOVQ records+16(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS      (AX), Z0
+	VBROADCASTSD (DX), Z1
+	VMULPD       Z0, Z1, Z1
+	VMOVUPS      Z1, (CX)
+	VBROADCASTSD 8(DX), Z1
+	VMULPD       Z0, Z1, Z1
+	VMOVUPS      Z1, 64(CX)
+	VBROADCASTSD 16(DX), Z1
+	VMULPD       Z0, Z1, Z1
+	VMOVUPS      Z1, 128(CX)
+	VBROADCASTSD 24(DX), Z1
+	VMULPD       Z0, Z1, Z0
+	VMOVUPS      Z0, 192(CX)
+	LEAQ         64(AX), AX
+	LEAQ         256(CX), CX
+	LEAQ         128(DX), DX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ    BX, n+72(FP)
+	JL      loop1
+	MOVQ    previous+24(FP), AX
+	MOVQ    counts+0(FP), CX
+	LEAQ    (CX), DX
+	MOVQ    north+56(FP), BX
+	LEAQ    (CX)(BX*8), CX
+	VMOVUPS (DX), Z0
+	VMOVUPS 512(DX), Z1
+	VMOVUPS (CX), Z2
+	VMOVUPS 512(CX), Z3
+	VMOVUPS 64(DX), Z4
+	VMOVUPS 576(DX), Z5
+	VMOVUPS 64(CX), Z6
+	VMOVUPS 576(CX), Z7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    (SI), SI
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSD (SI)(R8*8), Z8
+	VBROADCASTSD 8(SI)(R8*8), Z9
+	VMOVUPS      (BX), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z9, Z4
+	VMOVUPS      64(BX), Z10
+	VFMADD231PD  Z10, Z8, Z1
+	VFMADD231PD  Z10, Z9, Z5
+	VMOVUPS      128(BX), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z6
+	VMOVUPS      192(BX), Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VFMADD231PD  Z10, Z9, Z7
+	LEAQ         256(BX), BX
+	ADDQ         $+1, DI
+
+test4:
+	CMPQ    DI, n+72(FP)
+	JL      loop3
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 512(DX)
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 512(CX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 576(DX)
+	VMOVUPS Z6, 64(CX)
+	VMOVUPS Z7, 576(CX)
+	VMOVUPS 128(DX), Z0
+	VMOVUPS 640(DX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 640(CX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 704(DX), Z5
+	VMOVUPS 192(CX), Z6
+	VMOVUPS 704(CX), Z7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    16(SI), SI
+	MOVQ    $+0, DI
+	JMP     test6
+
+loop5:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSD (SI)(R8*8), Z8
+	VBROADCASTSD 8(SI)(R8*8), Z9
+	VMOVUPS      (BX), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z9, Z4
+	VMOVUPS      64(BX), Z10
+	VFMADD231PD  Z10, Z8, Z1
+	VFMADD231PD  Z10, Z9, Z5
+	VMOVUPS      128(BX), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z6
+	VMOVUPS      192(BX), Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VFMADD231PD  Z10, Z9, Z7
+	LEAQ         256(BX), BX
+	ADDQ         $+1, DI
+
+test6:
+	CMPQ    DI, n+72(FP)
+	JL      loop5
+	VMOVUPS Z0, 128(DX)
+	VMOVUPS Z1, 640(DX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 640(CX)
+	VMOVUPS Z4, 192(DX)
+	VMOVUPS Z5, 704(DX)
+	VMOVUPS Z6, 192(CX)
+	VMOVUPS Z7, 704(CX)
+	VMOVUPS 256(DX), Z0
+	VMOVUPS 768(DX), Z1
+	VMOVUPS 256(CX), Z2
+	VMOVUPS 768(CX), Z3
+	VMOVUPS 320(DX), Z4
+	VMOVUPS 832(DX), Z5
+	VMOVUPS 320(CX), Z6
+	VMOVUPS 832(CX), Z7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    32(SI), SI
+	MOVQ    $+0, DI
+	JMP     test8
+
+loop7:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSD (SI)(R8*8), Z8
+	VBROADCASTSD 8(SI)(R8*8), Z9
+	VMOVUPS      (BX), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z9, Z4
+	VMOVUPS      64(BX), Z10
+	VFMADD231PD  Z10, Z8, Z1
+	VFMADD231PD  Z10, Z9, Z5
+	VMOVUPS      128(BX), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z6
+	VMOVUPS      192(BX), Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VFMADD231PD  Z10, Z9, Z7
+	LEAQ         256(BX), BX
+	ADDQ         $+1, DI
+
+test8:
+	CMPQ    DI, n+72(FP)
+	JL      loop7
+	VMOVUPS Z0, 256(DX)
+	VMOVUPS Z1, 768(DX)
+	VMOVUPS Z2, 256(CX)
+	VMOVUPS Z3, 768(CX)
+	VMOVUPS Z4, 320(DX)
+	VMOVUPS Z5, 832(DX)
+	VMOVUPS Z6, 320(CX)
+	VMOVUPS Z7, 832(CX)
+	VMOVUPS 384(DX), Z0
+	VMOVUPS 896(DX), Z1
+	VMOVUPS 384(CX), Z2
+	VMOVUPS 896(CX), Z3
+	VMOVUPS 448(DX), Z4
+	VMOVUPS 960(DX), Z5
+	VMOVUPS 448(CX), Z6
+	VMOVUPS 960(CX), Z7
+	MOVQ    work+8(FP), BX
+	MOVQ    forward+32(FP), SI
+	LEAQ    48(SI), SI
+	MOVQ    $+0, DI
+	JMP     test10
+
+loop9:
+	MOVLQSX      (AX)(DI*4), R8
+	IMUL3Q       $+8, R8, R8
+	VBROADCASTSD (SI)(R8*8), Z8
+	VBROADCASTSD 8(SI)(R8*8), Z9
+	VMOVUPS      (BX), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z9, Z4
+	VMOVUPS      64(BX), Z10
+	VFMADD231PD  Z10, Z8, Z1
+	VFMADD231PD  Z10, Z9, Z5
+	VMOVUPS      128(BX), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z6
+	VMOVUPS      192(BX), Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VFMADD231PD  Z10, Z9, Z7
+	LEAQ         256(BX), BX
+	ADDQ         $+1, DI
+
+test10:
+	CMPQ    DI, n+72(FP)
+	JL      loop9
+	VMOVUPS Z0, 384(DX)
+	VMOVUPS Z1, 896(DX)
+	VMOVUPS Z2, 384(CX)
+	VMOVUPS Z3, 896(CX)
+	VMOVUPS Z4, 448(DX)
+	VMOVUPS Z5, 960(DX)
+	VMOVUPS Z6, 448(CX)
+	VMOVUPS Z7, 960(CX)
 	VZEROUPPER
 	RET
 
@@ -810,9 +1822,9 @@ loop4:
 	LEAQ         (DX)(R10*4), R9
 	VBROADCASTSS 16(DI), Z0
 	VBROADCASTSS 20(DI), Z1
-	VMOVUPS      c0000000000000000<>+0(SB), Z2
-	VMOVUPS      c0000000000000000<>+0(SB), Z3
-	VMOVUPS      c0000000000000000<>+0(SB), Z4
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
 	LEAQ         (R9)(BX*4), R10
 	VBROADCASTSS (DI), Z5
 	VFMADD231PS  128(R9), Z5, Z2
@@ -1265,9 +2277,9 @@ loop4:
 	LEAQ         (DX)(R10*8), R9
 	VBROADCASTSD 32(DI), Z0
 	VBROADCASTSD 40(DI), Z1
-	VMOVUPS      c0000000000000000<>+0(SB), Z2
-	VMOVUPS      c0000000000000000<>+0(SB), Z3
-	VMOVUPS      c0000000000000000<>+0(SB), Z4
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
 	LEAQ         (R9)(BX*8), R10
 	VBROADCASTSD (DI), Z5
 	VFMADD231PD  128(R9), Z5, Z2
@@ -2236,28 +3248,28 @@ test2:
 	RET
 
 // func stepSumsAVX512F32(nodeSums uintptr, fieldSums uintptr, work uintptr, records uintptr, north int, n int, memory bool, scaled bool, timed bool, student bool)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·stepSumsAVX512F32(SB), NOSPLIT, $0-52
-	MOVQ    nodeSums+0(FP), AX
-	MOVQ    north+32(FP), CX
-	LEAQ    (AX)(CX*4), CX
-	MOVQ    fieldSums+8(FP), DX
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
-	MOVQ    work+16(FP), BX
-	MOVQ    records+24(FP), SI
-	MOVQ    $+0, DI
-	JMP     test2
+	MOVQ   nodeSums+0(FP), AX
+	MOVQ   north+32(FP), CX
+	LEAQ   (AX)(CX*4), CX
+	MOVQ   fieldSums+8(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   work+16(FP), BX
+	MOVQ   records+24(FP), SI
+	MOVQ   $+0, DI
+	JMP    test2
 
 loop1:
 	VBROADCASTSS (SI), Z12
@@ -2311,18 +3323,18 @@ test2:
 	VMOVUPS Z0, 640(AX)
 	VADDPS  704(AX), Z11, Z0
 	VMOVUPS Z0, 704(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2384,9 +3396,9 @@ test4:
 	VMOVUPS Z0, 256(CX)
 	VADDPS  320(CX), Z11, Z0
 	VMOVUPS Z0, 320(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2414,18 +3426,18 @@ test6:
 	VMOVUPS Z0, 2176(CX)
 	VADDPS  2240(CX), Z2, Z0
 	VMOVUPS Z0, 2240(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2482,18 +3494,18 @@ test8:
 	VMOVUPS Z0, 3712(CX)
 	VADDPS  3776(CX), Z11, Z0
 	VMOVUPS Z0, 3776(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2550,18 +3562,18 @@ test10:
 	VMOVUPS Z0, 3904(CX)
 	VADDPS  3968(CX), Z11, Z0
 	VMOVUPS Z0, 3968(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2620,18 +3632,18 @@ test12:
 	VMOVUPS Z0, 4160(CX)
 	CMPB    memory+48(FP), $0x00
 	JE      skip13
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2689,18 +3701,18 @@ test15:
 	VMOVUPS Z0, 1408(AX)
 	VADDPS  1472(AX), Z11, Z0
 	VMOVUPS Z0, 1472(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -2758,18 +3770,18 @@ test17:
 	VMOVUPS Z0, 3520(AX)
 	VADDPS  3584(AX), Z11, Z0
 	VMOVUPS Z0, 3584(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), BX
 	MOVQ    $+0, SI
@@ -2827,18 +3839,18 @@ test19:
 	VMOVUPS Z0, 1408(CX)
 	VADDPS  1472(CX), Z11, Z0
 	VMOVUPS Z0, 1472(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), BX
 	MOVQ    $+0, SI
@@ -2896,18 +3908,18 @@ test21:
 	VMOVUPS Z0, 3520(CX)
 	VADDPS  3584(CX), Z11, Z0
 	VMOVUPS Z0, 3584(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -2965,18 +3977,18 @@ test23:
 	VMOVUPS Z0, 1792(DX)
 	VADDPS  1856(DX), Z11, Z0
 	VMOVUPS Z0, 1856(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -3038,18 +4050,18 @@ test25:
 	VMOVUPS Z0, 64(DX)
 	VADDPS  128(DX), Z11, Z0
 	VMOVUPS Z0, 128(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -3110,8 +4122,8 @@ test27:
 	VMOVUPS Z0, 2176(DX)
 	VADDPS  2240(DX), Z11, Z0
 	VMOVUPS Z0, 2240(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -3136,26 +4148,26 @@ test29:
 	VMOVUPS Z0, 2368(DX)
 
 skip13:
-	CMPB    scaled+49(FP), $0x00
-	JE      skip30
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
-	VMOVUPS c0000000000000000<>+0(SB), Z12
-	VMOVUPS c0000000000000000<>+0(SB), Z13
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test32
+	CMPB   scaled+49(FP), $0x00
+	JE     skip30
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test32
 
 loop31:
 	VMOVUPS      832(AX), Z14
@@ -3226,25 +4238,25 @@ test32:
 	VMOVUPS Z0, 2624(DX)
 
 skip30:
-	CMPB    timed+50(FP), $0x00
-	JE      skip33
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
-	VMOVUPS c0000000000000000<>+0(SB), Z12
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test35
+	CMPB   timed+50(FP), $0x00
+	JE     skip33
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test35
 
 loop34:
 	VBROADCASTSS 52(CX), Z13
@@ -3311,13 +4323,13 @@ test35:
 	VMOVUPS Z0, 2752(DX)
 
 skip33:
-	CMPB    student+51(FP), $0x00
-	JE      skip36
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test38
+	CMPB   student+51(FP), $0x00
+	JE     skip36
+	VXORPS Z0, Z0, Z0
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test38
 
 loop37:
 	VMOVUPS     896(AX), Z1
@@ -3337,28 +4349,28 @@ skip36:
 	RET
 
 // func stepSumsAVX512F64(nodeSums uintptr, fieldSums uintptr, work uintptr, records uintptr, north int, n int, memory bool, scaled bool, timed bool, student bool)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·stepSumsAVX512F64(SB), NOSPLIT, $0-52
-	MOVQ    nodeSums+0(FP), AX
-	MOVQ    north+32(FP), CX
-	LEAQ    (AX)(CX*8), CX
-	MOVQ    fieldSums+8(FP), DX
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
-	MOVQ    work+16(FP), BX
-	MOVQ    records+24(FP), SI
-	MOVQ    $+0, DI
-	JMP     test2
+	MOVQ   nodeSums+0(FP), AX
+	MOVQ   north+32(FP), CX
+	LEAQ   (AX)(CX*8), CX
+	MOVQ   fieldSums+8(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   work+16(FP), BX
+	MOVQ   records+24(FP), SI
+	MOVQ   $+0, DI
+	JMP    test2
 
 loop1:
 	VBROADCASTSD (SI), Z12
@@ -3412,18 +4424,18 @@ test2:
 	VMOVUPS Z0, 640(AX)
 	VADDPD  704(AX), Z11, Z0
 	VMOVUPS Z0, 704(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3485,9 +4497,9 @@ test4:
 	VMOVUPS Z0, 256(CX)
 	VADDPD  320(CX), Z11, Z0
 	VMOVUPS Z0, 320(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3515,18 +4527,18 @@ test6:
 	VMOVUPS Z0, 2176(CX)
 	VADDPD  2240(CX), Z2, Z0
 	VMOVUPS Z0, 2240(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3583,18 +4595,18 @@ test8:
 	VMOVUPS Z0, 3712(CX)
 	VADDPD  3776(CX), Z11, Z0
 	VMOVUPS Z0, 3776(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3651,18 +4663,18 @@ test10:
 	VMOVUPS Z0, 3904(CX)
 	VADDPD  3968(CX), Z11, Z0
 	VMOVUPS Z0, 3968(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3721,18 +4733,18 @@ test12:
 	VMOVUPS Z0, 4160(CX)
 	CMPB    memory+48(FP), $0x00
 	JE      skip13
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3790,18 +4802,18 @@ test15:
 	VMOVUPS Z0, 1408(AX)
 	VADDPD  1472(AX), Z11, Z0
 	VMOVUPS Z0, 1472(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), BX
 	MOVQ    records+24(FP), SI
 	MOVQ    $+0, DI
@@ -3859,18 +4871,18 @@ test17:
 	VMOVUPS Z0, 3520(AX)
 	VADDPD  3584(AX), Z11, Z0
 	VMOVUPS Z0, 3584(AX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), BX
 	MOVQ    $+0, SI
@@ -3928,18 +4940,18 @@ test19:
 	VMOVUPS Z0, 1408(CX)
 	VADDPD  1472(CX), Z11, Z0
 	VMOVUPS Z0, 1472(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), BX
 	MOVQ    $+0, SI
@@ -3997,18 +5009,18 @@ test21:
 	VMOVUPS Z0, 3520(CX)
 	VADDPD  3584(CX), Z11, Z0
 	VMOVUPS Z0, 3584(CX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -4066,18 +5078,18 @@ test23:
 	VMOVUPS Z0, 1792(DX)
 	VADDPD  1856(DX), Z11, Z0
 	VMOVUPS Z0, 1856(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -4139,18 +5151,18 @@ test25:
 	VMOVUPS Z0, 64(DX)
 	VADDPD  128(DX), Z11, Z0
 	VMOVUPS Z0, 128(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -4211,8 +5223,8 @@ test27:
 	VMOVUPS Z0, 2176(DX)
 	VADDPD  2240(DX), Z11, Z0
 	VMOVUPS Z0, 2240(DX)
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
 	MOVQ    work+16(FP), AX
 	MOVQ    records+24(FP), CX
 	MOVQ    $+0, BX
@@ -4237,26 +5249,26 @@ test29:
 	VMOVUPS Z0, 2368(DX)
 
 skip13:
-	CMPB    scaled+49(FP), $0x00
-	JE      skip30
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
-	VMOVUPS c0000000000000000<>+0(SB), Z12
-	VMOVUPS c0000000000000000<>+0(SB), Z13
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test32
+	CMPB   scaled+49(FP), $0x00
+	JE     skip30
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test32
 
 loop31:
 	VMOVUPS      832(AX), Z14
@@ -4327,25 +5339,25 @@ test32:
 	VMOVUPS Z0, 2624(DX)
 
 skip30:
-	CMPB    timed+50(FP), $0x00
-	JE      skip33
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	VMOVUPS c0000000000000000<>+0(SB), Z1
-	VMOVUPS c0000000000000000<>+0(SB), Z2
-	VMOVUPS c0000000000000000<>+0(SB), Z3
-	VMOVUPS c0000000000000000<>+0(SB), Z4
-	VMOVUPS c0000000000000000<>+0(SB), Z5
-	VMOVUPS c0000000000000000<>+0(SB), Z6
-	VMOVUPS c0000000000000000<>+0(SB), Z7
-	VMOVUPS c0000000000000000<>+0(SB), Z8
-	VMOVUPS c0000000000000000<>+0(SB), Z9
-	VMOVUPS c0000000000000000<>+0(SB), Z10
-	VMOVUPS c0000000000000000<>+0(SB), Z11
-	VMOVUPS c0000000000000000<>+0(SB), Z12
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test35
+	CMPB   timed+50(FP), $0x00
+	JE     skip33
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test35
 
 loop34:
 	VBROADCASTSD 104(CX), Z13
@@ -4412,13 +5424,13 @@ test35:
 	VMOVUPS Z0, 2752(DX)
 
 skip33:
-	CMPB    student+51(FP), $0x00
-	JE      skip36
-	VMOVUPS c0000000000000000<>+0(SB), Z0
-	MOVQ    work+16(FP), AX
-	MOVQ    records+24(FP), CX
-	MOVQ    $+0, BX
-	JMP     test38
+	CMPB   student+51(FP), $0x00
+	JE     skip36
+	VXORPS Z0, Z0, Z0
+	MOVQ   work+16(FP), AX
+	MOVQ   records+24(FP), CX
+	MOVQ   $+0, BX
+	JMP    test38
 
 loop37:
 	VMOVUPS     896(AX), Z1

@@ -4,16 +4,36 @@
 
 package lane
 
-func chainForward[F Float](_ Backend, forward []F, totals []F, densities []F, backward []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, east int, north int, block int, width int, n int) {
-	chainForwardGo(forward, totals, densities, backward, records, nodes, previous, order, table, states, east, north, block, width, n)
+func chainForward[F Float](_ Backend, forward []F, densities []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
+	chainForwardGo(forward, densities, records, nodes, previous, order, table, states, north, block, width, n)
 }
 
-func chainBackward[F Float](_ Backend, densities []F, backward []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, east int, north int, block int, width int, n int, linked bool) {
-	chainBackwardGo(densities, backward, records, nodes, previous, order, table, states, east, north, block, width, n, linked)
+func chainForwardOf8[F Float](_ Backend, forward []F, densities []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
+	chainForwardOf8Go(forward, densities, records, nodes, previous, order, table, states, north, block, width, n)
 }
 
-func chainCounts[F Float](_ Backend, counts []F, work []F, records []F, previous []int32, forward []F, densities []F, states int, east int, north int, width int, n int) {
-	chainCountsGo(counts, work, records, previous, forward, densities, states, east, north, width, n)
+func chainNormalise[F Float](_ Backend, forward []F, backward []F, densities []F, totals []F, width int, n int) {
+	chainNormaliseGo(forward, backward, densities, totals, width, n)
+}
+
+func chainNormaliseOf8[F Float](_ Backend, forward []F, backward []F, densities []F, totals []F, width int, n int) {
+	chainNormaliseOf8Go(forward, backward, densities, totals, width, n)
+}
+
+func chainBackward[F Float](_ Backend, backward []F, densities []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
+	chainBackwardGo(backward, densities, records, nodes, previous, order, table, states, north, block, width, n)
+}
+
+func chainBackwardOf8[F Float](_ Backend, backward []F, densities []F, records []F, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
+	chainBackwardOf8Go(backward, densities, records, nodes, previous, order, table, states, north, block, width, n)
+}
+
+func chainCounts[F Float](_ Backend, counts []F, work []F, records []F, previous []int32, forward []F, densities []F, states int, north int, width int, n int) {
+	chainCountsGo(counts, work, records, previous, forward, densities, states, north, width, n)
+}
+
+func chainCountsOf8[F Float](_ Backend, counts []F, work []F, records []F, previous []int32, forward []F, densities []F, states int, north int, width int, n int) {
+	chainCountsOf8Go(counts, work, records, previous, forward, densities, states, north, width, n)
 }
 
 func stepResiduals[F Float](_ Backend, work []F, records []F, nodes []int32, nodeLaws []F, fieldLaw []F, north int, n int, memory bool, scaled bool, student bool) {

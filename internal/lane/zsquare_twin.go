@@ -16,7 +16,7 @@ func combineRowsGo(dst []float64, weights []float64, rows []float64, count int, 
 		v11 := float64(0)
 		v12 := float64(0)
 		v13 := float64(0)
-		p14 := p3 + 0
+		p14 := p3
 		for i15 := 0; i15 < count; i15 += 1 {
 			v16 := weights[p2+i15]
 			v6 += v16 * rows[p14]
@@ -49,7 +49,7 @@ func combineRowsGo(dst []float64, weights []float64, rows []float64, count int, 
 		v23 := float64(0)
 		v24 := float64(0)
 		v25 := float64(0)
-		p26 := p3 + 0
+		p26 := p3
 		for i27 := 0; i27 < count; i27 += 1 {
 			v28 := weights[p2+i27]
 			v18 += v28 * rows[p26]

@@ -23,6 +23,8 @@ type Kernel struct {
 	floatType string
 
 	names int
+	// fixed holds the int parameters whose values the kernel is written for.
+	fixed map[string]int
 }
 
 func (k *Kernel) isTwin() bool { return k.asm == nil }
@@ -52,10 +54,23 @@ type Int struct {
 	k    *Kernel
 	op   operand.Op
 	text string
+	// known marks a constant that comes from a fixed parameter. Arithmetic and loops on it are done now.
+	known bool
+}
+
+func (k *Kernel) knownInt(n int) Int { return Int{k, operand.I32(n), fmt.Sprint(n), true} }
+
+// constant returns i's value, if it has just one.
+func (i Int) constant() (int, bool) {
+	n, ok := i.op.(operand.I32)
+	return int(n), ok
 }
 
 // Int is the int parameter of that name.
 func (k *Kernel) Int(name string) Int {
+	if n, ok := k.fixed[name]; ok {
+		return k.knownInt(n)
+	}
 	if k.isTwin() {
 		return Int{k: k, text: name}
 	}
@@ -63,7 +78,7 @@ func (k *Kernel) Int(name string) Int {
 }
 
 // N is an integer constant.
-func (k *Kernel) N(n int) Int { return Int{k, operand.I32(n), fmt.Sprint(n)} }
+func (k *Kernel) N(n int) Int { return Int{k: k, op: operand.I32(n), text: fmt.Sprint(n)} }
 
 // Copy returns a new variable that holds i.
 func (i Int) Copy() Int {
@@ -100,6 +115,14 @@ func (i Int) Plus(j Int) Int {
 
 // Times returns i j.
 func (i Int) Times(j Int) Int {
+	a, _ := i.constant()
+	if b, constant := j.constant(); constant && i.known {
+		return i.k.knownInt(a * b)
+	} else if j.known && !i.k.isTwin() {
+		product := i.k.asm.GP64()
+		i.k.asm.IMUL3Q(j.op, i.op, product)
+		return Int{k: i.k, op: product}
+	}
 	if i.k.isTwin() {
 		return Int{k: i.k, text: i.k.declare("i", "%s * %s", i.text, j.text)}
 	}
@@ -113,6 +136,12 @@ func (i Int) Times(j Int) Int {
 
 // For runs body for i = 0, step, 2 step, ... while i < end.
 func (k *Kernel) For(end Int, step int, body func(i Int)) {
+	if n, _ := end.constant(); end.known {
+		for i := 0; i < n; i += step {
+			body(k.knownInt(i))
+		}
+		return
+	}
 	if k.isTwin() {
 		i := k.name("i")
 		k.line("for %s := 0; %[1]s < %s; %[1]s += %[3]d {", i, end.text, step)

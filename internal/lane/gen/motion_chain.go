@@ -3,49 +3,76 @@ package main
 import "github.com/covary-go/covary/internal/lane/slot"
 
 // The switching tables hold, for each block of fields and each node, a vector for each of an even
-// number of states. East, north and block are the distances to the next node, row and block.
+// number of states. North and block are the distances to the next row of nodes and the next block.
 func init() {
-	const chain = "densities []F, backward []F, records []F, nodes []int32, previous []int32, order []int32, " +
-		"table []F, states int, east int, north int, block int, width int, n int"
-	define("motion", "chainForward", "forward []F, totals []F, "+chain, bothPrecisions, chainForward)
-	define("motion", "chainBackward", chain+", linked bool", bothPrecisions, chainBackward)
-	define("motion", "chainCounts",
-		"counts []F, work []F, records []F, previous []int32, forward []F, densities []F, states int, east int, north int, width int, n int",
-		bothPrecisions, chainCounts)
+	const chain = "densities []F, records []F, nodes []int32, previous []int32, order []int32, " +
+		"table []F, states int, north int, block int, width int, n int"
+	for _, kernel := range []struct {
+		name, params string
+		body         func(*Kernel)
+	}{
+		{"chainForward", "forward []F, " + chain, chainForward},
+		{"chainNormalise", "forward []F, backward []F, densities []F, totals []F, width int, n int", chainNormalise},
+		{"chainBackward", "backward []F, " + chain, chainBackward},
+		{"chainCounts", "counts []F, work []F, records []F, previous []int32, forward []F, densities []F, states int, north int, width int, n int", chainCounts},
+	} {
+		define("motion", kernel.name, kernel.params, bothPrecisions, kernel.body)
+		// With eight fields, loops would cost as much as the arithmetic.
+		define("motion", kernel.name+"Of8", kernel.params, bothPrecisions, func(k *Kernel) {
+			k.fixed = map[string]int{"states": 8, "width": max(8, k.Lanes)}
+			kernel.body(k)
+		})
+	}
 }
 
-// switchCorners moves with southWest.
-func (k *Kernel) switchCorners(southWest Pointer) [slot.Corners]Pointer {
-	east, north := k.Int("east").Copy(), k.Int("north").Copy()
-	return [...]Pointer{southWest, southWest.Index(east), southWest.Index(north), southWest.Index(north.Plus(east))}
+// east is the distance from a node to the next in a switching table.
+func (k *Kernel) east() Int { return k.Int("states").Times(k.N(k.Lanes)) }
+
+// eachStatePair calls body for every second state, with its vectors at the corners of a cell.
+func (k *Kernel) eachStatePair(southWest Pointer, body func(i Int, corners [slot.Corners]Pointer)) {
+	south, north, east := southWest.Plus(k.N(0)), southWest.Plus(k.Int("north")), k.east()
+	k.For(k.Int("states"), 2, func(i Int) {
+		s, n := south, north
+		if i.known {
+			s, n = s.Index(i.Times(k.N(k.Lanes))), n.Index(i.Times(k.N(k.Lanes)))
+		}
+		body(i, [...]Pointer{s, s.Index(east), n, n.Index(east)})
+		if !i.known {
+			south.Advance(k.N(2 * k.Lanes))
+			north.Advance(k.N(2 * k.Lanes))
+		}
+	})
 }
 
 // mix calls use for each block j with the sum, over corners c and states i, of
 // basis(c) in(i) table(c, i, j), at the place of a row.
 func (k *Kernel) mix(in Pointer, row Int, use func(j Int, mixed Vector)) {
-	record := k.Floats("records").Plus(row.Times(k.N(slot.Record)))
-	table := k.Floats("table").Plus(k.Indices("nodes").Index(row).Int().Times(k.Int("east")))
+	record := k.Floats("records").Plus(row.Times(k.knownInt(slot.Record)))
+	table := k.Floats("table").Plus(k.Indices("nodes").Index(row).Int().Times(k.east()))
 	k.For(k.Int("width"), k.Lanes, func(j Int) {
+		// Long sums are split in two, so that neither waits on the other.
 		var sums [2][slot.Corners]Vector
-		for c := range slot.Corners {
-			sums[0][c], sums[1][c] = k.Zero(), k.Zero()
+		for u := range sums {
+			sums[u] = [...]Vector{k.Zero(), k.Zero(), k.Zero(), k.Zero()}
 		}
-		cursor := table.Plus(k.N(0))
-		corners := k.switchCorners(cursor)
-		k.For(k.Int("states"), len(sums), func(i Int) {
-			for u := range sums {
+		k.eachStatePair(table, func(i Int, corners [slot.Corners]Pointer) {
+			for u := range 2 {
 				weight := in.Index(i).At(u).Broadcast()
 				for c, corner := range corners {
 					sums[u][c].AddMul(weight, corner.Vector(u).Get())
 				}
 			}
-			cursor.Advance(k.N(len(sums) * k.Lanes))
 		})
-		mixed := k.Zero()
-		for c := range slot.Corners {
-			mixed.AddMul(sums[0][c].Add(sums[1][c]), record.At(slot.Basis+c).Broadcast())
+		var edges [2]Vector
+		for c, sum := range sums[0] {
+			sum = sum.Add(sums[1][c])
+			if basis := record.At(slot.Basis + c).Broadcast(); c%2 == 0 {
+				edges[c/2] = sum.Mul(basis)
+			} else {
+				edges[c/2].AddMul(sum, basis)
+			}
 		}
-		use(j, mixed)
+		use(j, edges[0].Add(edges[1]))
 		table.Advance(k.Int("block"))
 	})
 }
@@ -55,24 +82,50 @@ func (k *Kernel) rowOf(name string, row Int) Pointer {
 	return k.Floats(name).Plus(row.Times(k.Int("width")))
 }
 
+// rowSum adds up a row's fields.
+func (k *Kernel) rowSum(row Pointer) Vector {
+	var total Vector
+	if !k.Int("width").known {
+		total = k.Zero()
+	}
+	k.For(k.Int("width"), k.Lanes, func(j Int) {
+		if total.k == nil {
+			total = row.Index(j).Load()
+		} else {
+			total.Set(total.Add(row.Index(j).Get()))
+		}
+	})
+	return total.Across(Vector.Add)
+}
+
+// chainForward leaves each row to be normalised by its successor, which can do so while it mixes.
 func chainForward(k *Kernel) {
 	k.For(k.Int("n"), 1, func(t Int) {
 		row := k.Indices("order").Index(t).Int()
-		forward, density, total := k.rowOf("forward", row), k.rowOf("densities", row), k.Zero()
-		k.mix(k.rowOf("forward", k.Indices("previous").Index(row).Int()), row, func(j Int, predicted Vector) {
-			joint := predicted.Mul(density.Index(j).Get())
-			forward.Index(j).Store(joint)
-			total.Set(total.Add(joint))
+		forward, density := k.rowOf("forward", row), k.rowOf("densities", row)
+		earlier := k.rowOf("forward", k.Indices("previous").Index(row).Int())
+		inverse := k.Const(1).Div(k.rowSum(earlier))
+		k.mix(earlier, row, func(j Int, predicted Vector) {
+			forward.Index(j).Store(predicted.Mul(inverse.Mul(density.Index(j).Get())))
 		})
-		row = k.Indices("order").Index(t).Int() // read again, to spare a register
-		total = total.Across(Vector.Add)
-		k.Floats("totals").Index(row).StoreFirst(total)
-		inverse, backward := k.Const(1).Div(total), k.rowOf("backward", row)
+	})
+}
+
+func chainNormalise(k *Kernel) {
+	forward, backward, density, totals := k.Floats("forward"), k.Floats("backward"), k.Floats("densities"), k.Floats("totals")
+	one := k.Const(1).Copy()
+	k.For(k.Int("n"), 1, func(t Int) {
+		total := k.rowSum(forward)
+		totals.Index(t).StoreFirst(total)
+		inverse := one.Div(total)
 		k.For(k.Int("width"), k.Lanes, func(j Int) {
 			forward.Index(j).Store(inverse.Mul(forward.Index(j).Get()))
 			density.Index(j).Store(inverse.Mul(density.Index(j).Get()))
-			backward.Index(j).Store(k.Const(1))
+			backward.Index(j).Store(one)
 		})
+		for _, row := range []Pointer{forward, backward, density} {
+			row.Advance(k.Int("width"))
+		}
 	})
 }
 
@@ -81,31 +134,34 @@ func chainBackward(k *Kernel) {
 	k.For(k.Int("n"), 1, func(Int) {
 		order.Advance(k.N(-1))
 		row := order.Int()
-		density, backward := k.rowOf("densities", row), k.rowOf("backward", row)
-		k.For(k.Int("width"), k.Lanes, func(j Int) { density.Index(j).Store(density.Index(j).Load().Mul(backward.Index(j).Get())) })
-		k.If("linked", func() {
-			earlier := k.rowOf("backward", k.Indices("previous").Index(row).Int())
-			k.mix(density, row, func(j Int, mixed Vector) { earlier.Index(j).Store(mixed) })
+		previous := k.Indices("previous").Index(row).Int()
+		backward, density := k.rowOf("backward", previous), k.rowOf("densities", previous)
+		k.mix(k.rowOf("densities", row), row, func(j Int, mixed Vector) {
+			density.Index(j).Store(mixed.Mul(density.Index(j).Get()))
+			backward.Index(j).Store(mixed)
 		})
 	})
 }
 
 // chainCounts adds basis(c) forward(previous, i) density(j) over the steps of one cell.
 func chainCounts(k *Kernel) {
-	density := k.Floats("densities")
-	k.eachStep(func(_ Int, work, record Pointer) {
+	density, work, record := k.Floats("densities"), k.Floats("work"), k.Floats("records")
+	k.For(k.Int("n"), 1, func(Int) {
 		evidence := density.Load()
 		for c := range slot.Corners {
 			work.Vector(c).Store(record.At(slot.Basis + c).Broadcast().Mul(evidence))
 		}
 		density.Advance(k.Int("width"))
+		work.Advance(k.N(slot.Corners * k.Lanes))
+		record.Advance(k.N(slot.Record))
 	})
-	cursor, previous := k.Floats("counts"), k.Indices("previous")
-	corners := k.switchCorners(cursor)
-	var sums [2][slot.Corners]Vector
-	k.For(k.Int("states"), len(sums), func(i Int) {
-		for c := range slot.Corners {
-			sums[0][c], sums[1][c] = k.Zero(), k.Zero()
+	previous := k.Indices("previous")
+	k.eachStatePair(k.Floats("counts"), func(i Int, corners [slot.Corners]Pointer) {
+		var sums [2][slot.Corners]Vector
+		for u := range sums {
+			for c, corner := range corners {
+				sums[u][c] = corner.Vector(u).Load()
+			}
 		}
 		work, forward := k.Floats("work"), k.Floats("forward").Plus(i)
 		k.For(k.Int("n"), 1, func(t Int) {
@@ -117,13 +173,12 @@ func chainCounts(k *Kernel) {
 					sums[u][c].AddMul(weight, evidence)
 				}
 			}
-			work.Advance(k.N(slot.Work * k.Lanes))
+			work.Advance(k.N(slot.Corners * k.Lanes))
 		})
 		for u := range sums {
 			for c, corner := range corners {
-				corner.Vector(u).Store(sums[u][c].Add(corner.Vector(u).Get()))
+				corner.Vector(u).Store(sums[u][c])
 			}
 		}
-		cursor.Advance(k.N(len(sums) * k.Lanes))
 	})
 }

@@ -42,6 +42,9 @@ func (p Pointer) Vector(n int) Pointer { return p.At(n * p.k.Lanes) }
 
 // Index is the place i elements on. It moves with p and with i, and cannot be indexed again.
 func (p Pointer) Index(i Int) Pointer {
+	if n, _ := i.constant(); i.known {
+		return p.At(n)
+	}
 	if p.index != "" || p.mem.Index != nil {
 		panic("a pointer is indexed twice")
 	}
@@ -55,7 +58,11 @@ func (p Pointer) Index(i Int) Pointer {
 
 // Plus returns a new pointer, in a register of its own, i elements on.
 func (p Pointer) Plus(i Int) Pointer {
-	p = p.Index(i)
+	if n, constant := i.constant(); constant {
+		p = p.At(n)
+	} else {
+		p = p.Index(i)
+	}
 	if p.k.isTwin() {
 		return Pointer{k: p.k, slice: p.slice, cursor: p.k.declare("p", "%s", p.position())}
 	}

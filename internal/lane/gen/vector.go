@@ -77,7 +77,12 @@ func (k *Kernel) Const(x float64) Vector {
 }
 
 // Zero is a register of zeros.
-func (k *Kernel) Zero() Vector { return k.Const(0).Copy() }
+func (k *Kernel) Zero() Vector {
+	if k.isTwin() {
+		return k.Const(0).Copy()
+	}
+	return k.emit(func(r ...operand.Op) { k.asm.VXORPS(r[0], r[0], r[0]) })
+}
 
 // Float is the F parameter of that name, in every lane.
 func (k *Kernel) Float(name string) Vector {
