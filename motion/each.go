@@ -9,16 +9,22 @@ import (
 	"github.com/covary-go/covary/track"
 )
 
+// A workspace is one thread's scratch space.
+type workspace struct {
+	em.Filter
+	cloud cloud
+}
+
 // eachTrack yields what job makes of each track, in order, working on several threads. A job gets
-// its thread's filter, and costs about as much as scoring overhead points more than its track has.
-func eachTrack[R any](ctx context.Context, m *Model, tracks track.Source, threads, overhead int, job func(*em.Filter, track.Track) R) iter.Seq2[R, error] {
+// its thread's workspace, and costs about as much as scoring overhead points more than its track has.
+func eachTrack[R any](ctx context.Context, m *Model, tracks track.Source, threads, overhead int, job func(*workspace, track.Track) R) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
 		var (
 			none    R
 			pending []track.Track
 			// bounds cuts pending into runs that are worth a thread's while.
 			bounds, load = []int{0}, 0
-			filters      = make([]em.Filter, parallel.Threads(threads))
+			spaces       = make([]workspace, parallel.Threads(threads))
 		)
 		const runLoad, runsAThread = 2048, 32
 		if err := m.Accepts(tracks.Frame()); err != nil {
@@ -29,9 +35,9 @@ func eachTrack[R any](ctx context.Context, m *Model, tracks track.Source, thread
 			results := make([]R, len(pending))
 			bounds = append(bounds, len(pending))
 			err := parallel.For(ctx, threads, len(bounds)-1, func(worker, run int) error {
-				filters[worker].Ensemble = m.ensemble()
+				spaces[worker].Ensemble = m.ensemble()
 				for i := bounds[run]; i < bounds[run+1]; i++ {
-					results[i] = job(&filters[worker], pending[i])
+					results[i] = job(&spaces[worker], pending[i])
 				}
 				return nil
 			})
@@ -56,7 +62,7 @@ func eachTrack[R any](ctx context.Context, m *Model, tracks track.Source, thread
 			if load += len(t.Points) + overhead; load >= runLoad*(len(bounds)) {
 				bounds = append(bounds, len(pending))
 			}
-			if load >= runLoad*runsAThread*len(filters) {
+			if load >= runLoad*runsAThread*len(spaces) {
 				if load = 0; !flush() {
 					return
 				}

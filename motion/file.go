@@ -28,6 +28,8 @@ type modelFile struct {
 	PriorStrength float64        `json:"priorStrength"`
 	Trials        []em.Trial     `json:"trials"`
 	Members       []memberFile   `json:"members"`
+	// Calibration is missing from a model that had too few tracks for one.
+	Calibration *calibration `json:"calibration,omitempty"`
 }
 
 type fileHeader struct {
@@ -104,5 +106,5 @@ func (f *modelFile) validate() error {
 	case f.PriorStrength < 0:
 		return errors.New("its prior strength is negative")
 	}
-	return errors.Join(f.Scene.Validate(), em.CheckSize(em.Size{Fields: f.Form.Fields, Nodes: max(g.Columns, g.Rows)}))
+	return errors.Join(f.Scene.Validate(), f.Calibration.validate(), em.CheckSize(em.Size{Fields: f.Form.Fields, Nodes: max(g.Columns, g.Rows)}))
 }

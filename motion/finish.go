@@ -2,8 +2,8 @@ package motion
 
 import "context"
 
-// finish builds the model from its saved form, so that saving it changes nothing.
-func (f *fitting) finish(_ context.Context, o *Options) (*Model, error) {
+// finish builds the model from its saved form, so that saving it changes nothing, and calibrates it.
+func (f *fitting) finish(ctx context.Context, o *Options) (*Model, error) {
 	results := f.Driver.Results
 	file := &modelFile{
 		Scene: *f.Scene, Form: results[0].Form, Trials: f.Trials,
@@ -12,5 +12,10 @@ func (f *fitting) finish(_ context.Context, o *Options) (*Model, error) {
 	for _, result := range results {
 		file.Members = append(file.Members, packMember(result))
 	}
-	return file.model()
+	model, err := file.model()
+	if err != nil {
+		return nil, err
+	}
+	file.Calibration, err = model.crossCalibrate(ctx, f.Sample, f.Driver.Runs[0].Settings, o.Threads)
+	return model, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"math/rand/v2"
 
 	"github.com/covary-go/covary/internal/em"
 	"github.com/covary-go/covary/internal/smc"
@@ -40,7 +41,7 @@ func (m *Model) schedule(o *ForecastOptions) (schedule, error) {
 	if o.Steps < 0 || o.Paths < 0 || !(o.Horizon >= 0) {
 		return schedule{}, fmt.Errorf("a forecast's steps, paths and horizon must be positive")
 	}
-	steps, paths, spacing := float64(cmp.Or(o.Steps, 12)), cmp.Or(o.Paths, int(tunePaths)), m.scene.Interval
+	steps, paths, spacing := float64(cmp.Or(o.Steps, 12)), cmp.Or(o.Paths, defaultPaths), m.scene.Interval
 	if o.Horizon > 0 {
 		steps = cmp.Or(float64(o.Steps), max(1, math.Round(o.Horizon/spacing)))
 		spacing = o.Horizon / steps
@@ -52,16 +53,19 @@ func (m *Model) schedule(o *ForecastOptions) (schedule, error) {
 	return schedule{int(steps), paths, spacing, int(parts)}, nil
 }
 
-// time is that of a part of a step, both counted from zero.
-func (s *schedule) time(end float64, step, part int) float64 {
-	return end + s.spacing*(float64(step)+float64(part+1)/float64(s.parts))
+// times appends those of the forecast's points, for a track that ends at a time.
+func (s *schedule) times(dst []float64, end float64) []float64 {
+	for step := range s.steps {
+		dst = append(dst, end+s.spacing*float64(step+1))
+	}
+	return dst
 }
 
 // A Prediction is where a track is expected at a time.
 type Prediction struct {
 	// Point is the median.
 	track.Point
-	// Covariance is the expected square of the error.
+	// Covariance is the expected square of the error, calibrated on held-out tracks.
 	Covariance Covariance
 	// R90 is the Mahalanobis radius, under Covariance, that holds 90% of outcomes.
 	R90 float64
@@ -75,15 +79,17 @@ type TrackForecast struct {
 
 // Forecast yields the median path and its spread from the end of each track, in order.
 func (m *Model) Forecast(ctx context.Context, tracks track.Source, o ForecastOptions) iter.Seq2[TrackForecast, error] {
-	cone, err := m.newCone(&o)
+	s, err := m.schedule(&o)
 	if err != nil {
 		return failed[TrackForecast](err)
 	}
-	return eachTrack(ctx, m, tracks, o.Threads, cone.steps*cone.paths/8, func(f *em.Filter, t track.Track) TrackForecast {
+	cone := m.newCone(s.steps, s.parts, s.paths, o.Seed)
+	return eachTrack(ctx, m, tracks, o.Threads, s.steps*s.paths/8, func(w *workspace, t track.Track) TrackForecast {
 		if len(t.Points) == 0 {
 			return TrackForecast{Track: t}
 		}
-		return TrackForecast{t, cone.predict(nil, stateAfter(f, t.Points), new(cloud))}
+		from := stateAfter(&w.Filter, t.Points)
+		return TrackForecast{t, cone.predict(make([]Prediction, 0, s.steps), from, s.times(nil, from.LastTime()), &w.cloud)}
 	})
 }
 
@@ -99,27 +105,30 @@ func (m *Model) Sample(ctx context.Context, tracks track.Source, o ForecastOptio
 	if err != nil {
 		return failed[TrackSamples](err)
 	}
-	return eachTrack(ctx, m, tracks, o.Threads, s.steps*s.paths, func(f *em.Filter, t track.Track) TrackSamples {
+	return eachTrack(ctx, m, tracks, o.Threads, s.steps*s.paths, func(w *workspace, t track.Track) TrackSamples {
 		if len(t.Points) == 0 {
 			return TrackSamples{Track: t}
 		}
-		return TrackSamples{t, m.samplePaths(stateAfter(f, t.Points), &s, o.Seed, em.Hash(t.ID))}
+		from, rng := stateAfter(&w.Filter, t.Points), smc.NewStream(o.Seed, em.Hash(t.ID))
+		times, paths := s.times(nil, from.LastTime()), make([][]track.Point, s.paths)
+		for i := range paths {
+			paths[i] = m.samplePath(make([]track.Point, 0, s.steps), from, times, s.parts, rng.Rand)
+		}
+		return TrackSamples{t, paths}
 	})
 }
 
-func (m *Model) samplePaths(from *em.State, s *schedule, keys ...uint64) [][]track.Point {
-	rng, paths := smc.NewStream(keys...), make([][]track.Point, s.paths)
-	for i := range paths {
-		p := m.newPath(from, rng.IntN(len(m.members)), rng.Float64())
-		for step := range s.steps {
-			for part := range s.parts {
-				d := randomDraw(rng.Rand)
-				m.extend(&p, s.time(from.LastTime(), step, part), &d, 1)
-			}
-			paths[i] = append(paths[i], m.point(&p.History))
+// samplePath appends a point for each time, with at most that many steps of the model between two.
+func (m *Model) samplePath(dst []track.Point, from *em.State, times []float64, parts int, rng *rand.Rand) []track.Point {
+	p, last := m.newPath(from, rng.IntN(len(m.members)), rng.Float64()), from.LastTime()
+	for _, goal := range times {
+		for time := range m.scene.Ticks(last, goal, parts) {
+			d := randomDraw(rng)
+			m.extend(&p, time, &d, 1)
 		}
+		dst, last = append(dst, m.point(&p.History)), goal
 	}
-	return paths
+	return dst
 }
 
 // point is a history's place and time, as the input has them.
@@ -130,6 +139,7 @@ func (m *Model) point(h *em.History) track.Point {
 
 func stateAfter(f *em.Filter, points []track.Point) *em.State {
 	state := new(em.State)
+	f.WithFlow = false
 	f.Advance(nil, state, points)
 	return state
 }

@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/covary-go/covary/internal/em"
 	"github.com/covary-go/covary/internal/enum"
 	"github.com/covary-go/covary/track"
 )
@@ -53,7 +52,7 @@ type TrackLabels struct {
 
 // Label yields each track's labels, in order.
 func (m *Model) Label(ctx context.Context, tracks track.Source, o LabelOptions) iter.Seq2[TrackLabels, error] {
-	return eachTrack(ctx, m, tracks, o.Threads, 4, func(f *em.Filter, t track.Track) TrackLabels {
+	return eachTrack(ctx, m, tracks, o.Threads, 4, func(f *workspace, t track.Track) TrackLabels {
 		labels, all := make([]Label, 0, len(t.Points)), make([]float64, 0, len(t.Points)*m.Fields())
 		f.Probabilities(t.Points, o.Method != Filter, func(point int, p []float64) {
 			all = append(all, p...)

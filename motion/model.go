@@ -1,6 +1,7 @@
 package motion
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -17,6 +18,7 @@ type Model struct {
 	// members has the best first. Labels and maps come from that one.
 	members  []*em.Result
 	ensemble func() *em.Ensemble
+	judge    func() *judge
 }
 
 func newModel(file *modelFile, members []*em.Result) *Model {
@@ -28,6 +30,7 @@ func newModel(file *modelFile, members []*em.Result) *Model {
 		}
 		return em.NewEnsemble(m.scene, each...)
 	})
+	m.judge = sync.OnceValue(m.newJudge)
 	return m
 }
 
@@ -51,6 +54,9 @@ type Summary struct {
 	// Converged is whether the tolerance, and not the limit on iterations, ended the fit.
 	Converged     bool
 	LogLikelihood float64
+	// HeldOut is the mean log density of steps that refits of the model did not see, as Score gives it.
+	// It is NaN if there were too few.
+	HeldOut float64
 	// Objective is the log likelihood plus the log prior, for each iteration after the warm-up.
 	Objective []float64
 	// Trials lists the sizes that were tried, in order.
@@ -72,10 +78,12 @@ func (m *Model) Summary() Summary {
 		Steps: best.Steps, Iterations: best.Iterations, Converged: best.Converged,
 		LogLikelihood: best.LogLikelihood - logArea, Objective: slices.Clone(best.Curve),
 	}
+	if s.HeldOut = math.NaN(); m.file.Calibration != nil {
+		s.HeldOut = m.file.Calibration.HeldOut
+	}
 	floats.AddConst(-logArea, s.Objective)
 	for _, t := range m.file.Trials {
 		s.Trials = append(s.Trials, Trial{t.Fields, t.Nodes, t.Score - logArea})
 	}
 	return s
 }
-

@@ -1,10 +1,15 @@
 package motion
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"iter"
+	"math"
+	"slices"
 
 	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/internal/rank"
 	"github.com/covary-go/covary/track"
 )
 
@@ -13,31 +18,106 @@ type StepScore struct {
 	T float64
 	// LogDensity is of the position, given the track's earlier points, per squared unit of length.
 	LogDensity float64
+	// Percentile, from 0 to 100, is the share of held-out steps that were less of a surprise, allowing
+	// for the track's speed and the step's interval.
+	Percentile float64
 	// Fault is whether the step is too fast to be real.
 	Fault bool
 }
 
-// A TrackScore has a step for each point but the track's first, and the first after a gap.
+// A TrackScore has a step for each point but the track's first, and the first after a gap. Its
+// numbers are NaN if there are none.
 type TrackScore struct {
 	Track track.Track
 	Steps []StepScore
-	// LogDensity is the mean over the steps, and NaN if there are none.
+	// LogDensity is the mean over the steps.
 	LogDensity float64
+	// Percentile, from 0 to 100, is the share of held-out tracks that were less odd, allowing for
+	// their lengths. Oddness is its log odds, which still orders tracks where it rounds to 100.
+	Percentile, Oddness float64
+	Reason              Reason
+	// Worst is the few steps that show the track at its oddest.
+	Worst Stretch
 }
+
+// A Stretch is the points of a track from the index First to the index Last.
+type Stretch struct{ First, Last int }
 
 // ScoreOptions are the settings of Score.
 type ScoreOptions struct{ Threads int }
 
 // Score yields each track's scores, in order.
 func (m *Model) Score(ctx context.Context, tracks track.Source, o ScoreOptions) iter.Seq2[TrackScore, error] {
-	return eachTrack(ctx, m, tracks, o.Threads, 4, func(f *em.Filter, t track.Track) TrackScore {
-		scores := f.Advance(make([]em.Score, 0, len(t.Points)), new(em.State), t.Points)
-		result := TrackScore{Track: t, Steps: make([]StepScore, len(scores))}
-		for i, s := range scores {
-			result.Steps[i] = StepScore{t.Points[s.Point].T, s.LogDensity, s.Fault}
-			result.LogDensity += s.LogDensity
-		}
-		result.LogDensity /= float64(len(scores))
-		return result
+	return eachTrack(ctx, m, tracks, o.Threads, 4, func(w *workspace, t track.Track) TrackScore {
+		return m.judge().score(&w.Filter, t)
 	})
+}
+
+// Oddest returns the scores of the n oddest tracks that have a step, the oddest first.
+func (m *Model) Oddest(ctx context.Context, tracks track.Source, n int, o ScoreOptions) ([]TrackScore, error) {
+	if n < 1 {
+		return nil, errors.New("the number of tracks to list must be positive")
+	}
+	var oddest []TrackScore
+	trim := func() {
+		slices.SortStableFunc(oddest, func(a, b TrackScore) int { return cmp.Compare(b.Oddness, a.Oddness) })
+		oddest = oddest[:min(n, len(oddest))]
+	}
+	for score, err := range m.Score(ctx, tracks, o) {
+		if err != nil {
+			return nil, err
+		}
+		if len(score.Steps) > 0 {
+			oddest = append(oddest, score)
+		}
+		if len(oddest)/2 > n {
+			trim()
+		}
+	}
+	trim()
+	return oddest, nil
+}
+
+// A judge is a model with its calibration ready for use.
+type judge struct {
+	*Model
+	*calibration
+	remoteness *remoteness
+}
+
+func (m *Model) newJudge() *judge {
+	c := m.file.Calibration
+	if c == nil {
+		c = m.selfCalibrate()
+	}
+	return &judge{m, c, c.Visits.remoteness()}
+}
+
+func (j *judge) step(s *em.Score, time float64) StepScore {
+	return StepScore{time, s.LogDensity, 100 * rank.Share(j.Steps.Rank(j.GivenPast.surprise(givenPast(j.scene, s)))), s.Fault}
+}
+
+func (j *judge) score(f *em.Filter, t track.Track) TrackScore {
+	e := gatherEvidence(f, j.remoteness, t.Points)
+	if len(e.scores) == 0 {
+		return TrackScore{Track: t, LogDensity: math.NaN(), Percentile: math.NaN(), Oddness: math.NaN()}
+	}
+	result := TrackScore{Track: t, Steps: make([]StepScore, len(e.scores))}
+	for i := range e.scores {
+		result.Steps[i] = j.step(&e.scores[i], t.Points[e.scores[i].Point].T)
+		result.LogDensity += e.scores[i].LogDensity
+	}
+	result.LogDensity /= float64(len(e.scores))
+	profile := j.profile(j.scene, e)
+	found := j.examine(profile)
+	result.Oddness = j.Tracks.Rank(found.highest)
+	result.Percentile = 100 * rank.Share(result.Oddness)
+	cause := found.cause()
+	first, end, _ := profile[found.first:found.end].worst(cause)
+	stretch := e.scores[found.first:][first:end]
+	result.Worst = Stretch{stretch[0].Point - 1, stretch[len(stretch)-1].Point}
+	if result.Percentile >= ReasonPercentile {
+		result.Reason = j.explain(cause, t.Points, stretch)
+	}
+	return result
 }

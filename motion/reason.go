@@ -1,0 +1,161 @@
+package motion
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/internal/enum"
+	"github.com/covary-go/covary/internal/plane"
+	"github.com/covary-go/covary/track"
+)
+
+// A Reason says what is odd about a track.
+type Reason int
+
+// The reasons.
+const (
+	// Ordinary is for a track under ReasonPercentile. Its name is empty.
+	Ordinary Reason = iota
+	// WrongWay is a heading that traffic does not take there.
+	WrongWay
+	// WrongSpeed is a usual heading, taken too fast or too slowly.
+	WrongSpeed
+	// UnvisitedPlace is ground where few tracks or none have been.
+	UnvisitedPlace
+	// Erratic is steps that do not follow from those before them.
+	Erratic
+	// DataFault is a jump too fast to be real, or a lone point far off the track.
+	DataFault
+)
+
+// ReasonPercentile is the least percentile that is given a reason.
+const ReasonPercentile = 90
+
+var reasonNames = enum.Names[Reason]{"", "wrong way", "wrong speed", "unvisited place", "erratic", "data fault"}
+
+func (r Reason) String() string { return reasonNames.String(r) }
+
+// MarshalText gives the reason's name.
+func (r Reason) MarshalText() ([]byte, error) { return reasonNames.Marshal(r) }
+
+// UnmarshalText takes the reason's name.
+func (r *Reason) UnmarshalText(text []byte) error { return reasonNames.Unmarshal(r, text) }
+
+// cause is the trait to blame. One fault tends to bring on another: any step is a surprise where no
+// one has been, and a step that is out of place is often unforeseen. So a trait is blamed ahead of
+// those that it would bring on, if it ranks near enough to them.
+func (f *finding) cause() trait {
+	const near, rare = 0.7, 6 // a rank of 6 is one track in 400
+	var ranks [traitCount]float64
+	for t := range ranks {
+		ranks[t] = math.Inf(-1)
+	}
+	for m, rank := range f.ranks {
+		ranks[traitOf[m]] = max(ranks[traitOf[m]], rank)
+	}
+	highest := floats.Max(ranks[:])
+	for _, t := range [...]trait{faulty, remote} {
+		if ranks[t] >= min(near*highest, highest, rare) {
+			return t
+		}
+	}
+	if ranks[outOfPlace] >= highest {
+		return outOfPlace
+	}
+	if ranks[outOfPlace] >= near*highest && f.ranks[meanOutOfPlace] >= f.ranks[meanUnforeseen] {
+		return outOfPlace
+	}
+	return unforeseen
+}
+
+// explain names the cause of a worst stretch.
+func (m *Model) explain(cause trait, points []track.Point, stretch []em.Score) Reason {
+	switch {
+	case cause == faulty || slices.ContainsFunc(stretch, func(s em.Score) bool { return m.isSpike(points, s.Point-1) || m.isSpike(points, s.Point) }):
+		return DataFault
+	case cause == remote:
+		return UnvisitedPlace
+	case cause == unforeseen:
+		return Erratic
+	}
+	return m.wayOrSpeed(points, stretch)
+}
+
+// isSpike reports whether the track leaps to a point and straight back, far faster than it moves
+// on either side, and than traffic does.
+func (m *Model) isSpike(points []track.Point, at int) bool {
+	const times = 4
+	if at < 1 || at+1 >= len(points) {
+		return false
+	}
+	speed := func(from, to int) float64 {
+		a, b := points[max(from, 0)], points[min(to, len(points)-1)]
+		return m.offset(a, b).Norm() / max((b.T-a.T)/m.scene.Interval, 1)
+	}
+	usual := max(speed(at-2, at-1), speed(at-1, at+1), speed(at+1, at+2), m.scene.Unit/2)
+	return min(speed(at-1, at), speed(at, at+1)) > times*usual
+}
+
+// wayOrSpeed asks which would make the steps more usual where they were taken: turning them all by
+// one angle, or scaling them by one factor. Densities are of log speed and heading, so that slowing
+// down gains nothing by itself.
+func (m *Model) wayOrSpeed(points []track.Point, stretch []em.Score) Reason {
+	const turns, scalings = 12, 12
+	var turned [turns]float64
+	var scaled [scalings]float64
+	// A track at rest has no heading to be wrong about.
+	still := 0
+	for _, s := range stretch {
+		density := m.trafficAt(m.scene.Chart.In(points[s.Point-1].Place()))
+		if s.Velocity.Norm() < restingSpeed {
+			still++
+		}
+		for i := range turned {
+			turned[i] += density(s.Velocity.Turn(directionOf(float64(i) / turns)))
+		}
+		for i := range scaled {
+			logFactor := float64(i-scalings/2) * 0.35
+			scaled[i] += density(s.Velocity.Scale(math.Exp(logFactor))) + 2*logFactor
+		}
+	}
+	if 2*still > len(stretch) || floats.Max(scaled[:]) > floats.Max(turned[:]) {
+		return WrongSpeed
+	}
+	return WrongWay
+}
+
+// trafficAt gives the log density of velocity at a place, over all fields, up to a constant.
+func (m *Model) trafficAt(place plane.Vec) func(velocity plane.Vec) float64 {
+	type component struct {
+		weight    float64
+		mean      plane.Vec
+		precision plane.Sym
+	}
+	best := m.members[0]
+	step, components := m.scene.StepFrom(&best.Grid, place), make([]component, best.Fields)
+	for k := range components {
+		support := 1e-3
+		for c, node := range best.Grid.Corners(step.Node) {
+			support += step.Basis[c] * best.Support[k][node]
+		}
+		mean, scale := best.Map()[k].At(&best.Grid, step)
+		components[k] = component{support / math.Sqrt(scale.Det()), mean, scale.Inverse()}
+	}
+	return func(velocity plane.Vec) float64 {
+		sum := 0.0
+		for _, c := range components { // Student-t with 6 degrees of freedom
+			fall := 1 + c.precision.Dot(velocity.Sub(c.mean).Outer())/6
+			sum += c.weight / (fall * fall * fall * fall)
+		}
+		return math.Log(sum)
+	}
+}
+
+// offset is the vector from one point to another, east and north for degrees.
+func (m *Model) offset(from, to track.Point) plane.Vec {
+	vector, _ := m.scene.Chart.Displacement(from.Place(), to.Place())
+	return vector
+}
