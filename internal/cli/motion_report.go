@@ -1,0 +1,234 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/jpeg" // for --background
+	_ "image/png"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/covary-go/covary/motion"
+	"github.com/covary-go/covary/report"
+	"github.com/covary-go/covary/track"
+)
+
+func init() { register(motionGroup, newMotionReport) }
+
+// drawnSteps is about the most steps that are labelled for a picture. More could not be seen.
+const drawnSteps = 200_000
+
+// reportOutput holds the files that a report is written to.
+type reportOutput struct{ paths []string }
+
+func (o *reportOutput) addFlags(cmd *cobra.Command) {
+	cmd.Flags().FuncP("out", "o", "write to `FILE` (.html, .svg or .png); may be repeated", func(path string) error {
+		o.paths = append(o.paths, path)
+		_, err := report.FormatFor(path)
+		return err
+	})
+	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+}
+
+// write gives a report's Write each file in turn, in the format that it names.
+func (o *reportOutput) write(cmd *cobra.Command, write func(io.Writer, report.Format) error) error {
+	for _, path := range o.paths {
+		format, err := report.FormatFor(path)
+		if err == nil {
+			err = writeOutput(cmd, path, func(w io.Writer) error { return write(w, format) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hasPage reports whether any file is HTML, which shows more than a figure does.
+func (o *reportOutput) hasPage() bool {
+	for _, path := range o.paths {
+		if format, _ := report.FormatFor(path); format == report.HTML {
+			return true
+		}
+	}
+	return false
+}
+
+// isPicture reports whether a path ends in .svg or .png.
+func isPicture(path string) bool {
+	format, err := report.FormatFor(path)
+	return err == nil && format != report.HTML
+}
+
+// writeModelPicture draws a model's fields, with no tracks, in a file for which isPicture holds.
+func writeModelPicture(cmd *cobra.Command, path string, model *motion.Model) error {
+	return (&reportOutput{[]string{path}}).write(cmd, report.Motion{Model: model}.Write)
+}
+
+// motionReport is the command's flags, and the report that they fill.
+type motionReport struct {
+	report.Motion
+	in                trackInput
+	out               reportOutput
+	background, units string
+	extent            *track.Box
+	threads           int
+}
+
+func newMotionReport() *cobra.Command {
+	var r motionReport
+	cmd := &cobra.Command{
+		Use:   "report MODEL [TRACKS...] -o FILE",
+		Short: "Draw a model and its tracks, as a page to explore or a figure to print",
+		Example: "  covary motion report model.json tracks.csv -o report.html\n" +
+			"  covary motion report model.json tracks.csv --background camera.jpg --y-down -o figure.png",
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return r.run(cmd, args[0], args[1:]) },
+	}
+	flags := cmd.Flags()
+	r.out.addFlags(cmd)
+	flags.StringVar(&r.Title, "title", "", "`TEXT` at the top (default: the file's name)")
+	flags.StringVar(&r.units, "units", "", "names of the tracks' units, as `LENGTH/TIME`, such as m/s or px/frame")
+	flags.StringVar(&r.background, "background", "", "`IMAGE` (PNG or JPEG) to draw under the map")
+	flags.Func("extent", "ground that the background covers, as `XMIN,YMIN,XMAX,YMAX` (default: a unit a pixel)", func(text string) (err error) {
+		r.extent, err = track.ParseBox(text)
+		return err
+	})
+	flags.BoolVar(&r.YDown, "y-down", false, "y runs down the picture, as a camera's does")
+	choiceFlag(cmd, &r.Layer, "layer", "`flow|uncertainty|switching|change`: what colours the map")
+	threadsFlag(cmd, &r.threads)
+	r.in.addFlags(cmd)
+	return cmd
+}
+
+func (r *motionReport) run(cmd *cobra.Command, modelPath string, trackPaths []string) (err error) {
+	if r.extent != nil && r.background == "" {
+		return usagef("--extent places a --background, and there is none")
+	}
+	if r.Model, err = loadModel(cmd, modelPath); err != nil {
+		return err
+	}
+	r.LengthUnit, r.TimeUnit, _ = strings.Cut(r.units, "/")
+	if r.Model.Frame().Geographic && r.LengthUnit != "" && r.LengthUnit != "m" {
+		return usagef("--units only names the units, and for tracks in degrees the length is m")
+	}
+	if err := r.readBackground(cmd); err != nil {
+		return err
+	}
+	named := []string{modelPath}
+	if len(trackPaths) > 0 {
+		named = trackPaths
+		if err := r.readTracks(cmd, trackPaths); err != nil {
+			return err
+		}
+	}
+	if r.Title == "" {
+		r.Title = titleFor("Motion", named)
+	}
+	return r.out.write(cmd, r.Write)
+}
+
+// titleFor names a report after its input.
+func titleFor(subject string, paths []string) string {
+	switch {
+	case paths[0] == "-":
+		return subject
+	case len(paths) > 1:
+		return fmt.Sprintf("%s in %s and %d more", subject, filepath.Base(paths[0]), len(paths)-1)
+	}
+	return subject + " in " + filepath.Base(paths[0])
+}
+
+func (r *motionReport) readBackground(cmd *cobra.Command) error {
+	if r.background == "" {
+		return nil
+	}
+	if r.Model.Frame().Geographic && r.extent == nil {
+		return usagef("a --background under tracks in degrees needs --extent WEST,SOUTH,EAST,NORTH")
+	}
+	picture, err := loadFile(cmd, r.background, decodePicture)
+	if err != nil {
+		return err
+	}
+	r.Background = &report.Background{Image: picture, Extent: r.extent}
+	if r.extent != nil {
+		return nil
+	}
+	if r.LengthUnit == "" {
+		r.LengthUnit = "px"
+	}
+	_, low, high := r.Model.Extent()
+	size := picture.Bounds().Size()
+	if reach := max(high.X/float64(size.X), high.Y/float64(size.Y)); reach < 0.65 || reach > 1.25 || min(low.X/float64(size.X), low.Y/float64(size.Y)) < -0.25 {
+		notef(cmd, "the background has %d x %d pixels, but the scene runs from %.4g,%.4g to %.4g,%.4g: if they do not match, give --extent",
+			size.X, size.Y, low.X, low.Y, high.X, high.Y)
+	}
+	return nil
+}
+
+// mostPixels bounds a background, which is decoded whole.
+const mostPixels = 100_000_000
+
+func decodePicture(in io.Reader) (image.Image, error) {
+	var head bytes.Buffer
+	config, _, err := image.DecodeConfig(io.TeeReader(in, &head))
+	switch {
+	case errors.Is(err, image.ErrFormat):
+		return nil, errors.New("it is not a PNG or JPEG image")
+	case err != nil:
+		return nil, err
+	case config.Width*config.Height > mostPixels:
+		return nil, fmt.Errorf("it has %d x %d pixels, and the limit is %d million", config.Width, config.Height, mostPixels/1_000_000)
+	}
+	picture, _, err := image.Decode(io.MultiReader(&head, in))
+	return picture, err
+}
+
+func (r *motionReport) readTracks(cmd *cobra.Command, paths []string) error {
+	data, err := r.in.read(cmd, paths)
+	if err != nil {
+		return err
+	}
+	if r.Model, err = suitModel(cmd, r.Model, data); err != nil {
+		return err
+	}
+	if r.Time = data.report.Time; r.TimeUnit == "" && data.report.Frames && !data.report.InSeconds() {
+		r.TimeUnit = "frame"
+	}
+	for labels, err := range r.Model.Label(cmd.Context(), sampleTracks(data.set, drawnSteps), motion.LabelOptions{Threads: r.threads}) {
+		if err != nil {
+			return err
+		}
+		r.Tracks = append(r.Tracks, labels)
+	}
+	return nil
+}
+
+// sampleTracks returns about so many points, as pieces of tracks from all through the set.
+func sampleTracks(set *track.Set, points int) *track.Set {
+	total := 0
+	for _, t := range set.Tracks {
+		total += len(t.Points)
+	}
+	if total <= points {
+		return set
+	}
+	sample, pieces := &track.Set{Units: set.Units}, 0.0
+	for _, t := range set.Tracks {
+		for piece := range slices.Chunk(t.Points, 500) {
+			// Multiples of the golden ratio spread evenly, and fall in with no period of the input.
+			if _, luck := math.Modf(pieces * math.Phi); luck*float64(total) < float64(points) {
+				sample.Tracks = append(sample.Tracks, track.Track{ID: t.ID, Points: piece})
+			}
+			pieces++
+		}
+	}
+	return sample
+}

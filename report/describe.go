@@ -1,0 +1,143 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// Directions, anticlockwise from the x axis when y runs up.
+var (
+	compassPoints = [8]string{"east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east"}
+	screenPoints  = [8]string{"right", "up and right", "up", "up and left", "left", "down and left", "down", "down and right"}
+)
+
+// headingRamp goes round from east, by north, west and south. It serves when there are too many
+// fields for a colour each.
+var headingRamp = ramp{vermilion, rgb(0xc99400), green, rgb(0x2fa3c9), blue, rgb(0x5b4fb0), rgb(0xbf62a0), rgb(0xc8485e), vermilion}
+
+// colourOf gives the colour of a field's mark at a place, which points along a vector of the view.
+func (s *scene) colourOf(f *flow, p, vector vec) ink {
+	if !s.coloursByHeading() || f.aimless {
+		return f.Colour
+	}
+	return headingColour(s.bearing(p, vector))
+}
+
+func headingColour(bearing vec) ink { return headingRamp.at(float64(sector(bearing, 24)) / 24) }
+
+// bearing takes a vector at a place from the view's axes to east and north, or right and up.
+func (s *scene) bearing(p, vector vec) vec {
+	return vector.Mirror().Turn(s.view.chart.Compass(s.view.toChart(p)))
+}
+
+// sector is which of n equal sectors a vector points into. The first is centred on the x axis.
+func sector(v vec, n int) int {
+	return (int(math.Round(math.Atan2(v.Y, v.X)/(2*math.Pi)*float64(n))) + n) % n
+}
+
+func (s *scene) directions() [8]string {
+	if s.YDown {
+		return screenPoints
+	}
+	return compassPoints
+}
+
+func (s *scene) coloursByHeading() bool { return len(s.flows) > len(palette) }
+
+// describeFlows gives each field its words and its colour.
+func (s *scene) describeFlows() {
+	spreads, turns, fastest := make([]float64, len(s.flows)), make([]float64, len(s.flows)), 0.0
+	for k, f := range s.flows {
+		if spreads[k], turns[k] = s.summarise(f); f.Share > 0.01 {
+			fastest = max(fastest, f.speed)
+		}
+	}
+	for k, f := range s.flows {
+		way, straight := s.directions()[sector(f.heading, 8)], f.heading.Norm()
+		f.Colour = headingColour(f.heading)
+		switch {
+		case math.Hypot(f.speed, spreads[k]) < 0.08*fastest:
+			way, f.aimless = "nearly still", true
+		case f.speed < 0.4*spreads[k]:
+			way, f.aimless = "no steady direction", true
+		case straight < 0.5 && turns[k] > 0.6:
+			way = "anticlockwise"
+		case straight < 0.5 && turns[k] < -0.6:
+			way = "clockwise"
+		case straight < 0.35:
+			way = "various ways"
+		case straight < 0.8:
+			way = "mostly " + way
+		}
+		if !s.coloursByHeading() {
+			f.Colour = palette[k]
+		} else if f.aimless || straight < 0.35 {
+			f.Colour = grey
+		}
+		f.Name = "Field " + strconv.Itoa(f.number)
+		f.Description = fmt.Sprintf("%s, %s %s, %s of steps", way, spell(f.speed, 2), s.speedUnit(), spellPercent(f.Share))
+	}
+}
+
+// summarise sets a field's mean speed and heading. It returns the mean spread, and how far the
+// field circles its centre: 1 is anticlockwise as drawn, and -1 clockwise.
+func (s *scene) summarise(f *flow) (spread, turn float64) {
+	var total float64
+	var centre vec
+	weights := make([]float64, len(f.steps))
+	for n, steps := range f.steps {
+		p := s.lattice.Place(n)
+		weights[n] = steps + 1e-12*s.lawAt(f, p).support + 1e-100 // for a field that these tracks never use
+		total, centre = total+weights[n], centre.Add(p.Scale(weights[n]))
+	}
+	centre = centre.Scale(1 / total)
+	for n, weight := range weights {
+		p, w := s.lattice.Place(n), weight/total
+		l := s.lawAt(f, p)
+		along, out := unit(l.velocity), unit(p.Sub(centre))
+		f.speed, f.heading = f.speed+w*l.velocity.Norm(), f.heading.Add(s.bearing(p, along).Scale(w))
+		spread, turn = spread+w*l.spread(), turn+w*(out.Y*along.X-out.X*along.Y)
+	}
+	return spread, turn
+}
+
+// unit returns the direction of v, or zero if it has none.
+func unit(v vec) vec {
+	if norm := v.Norm(); norm > 0 {
+		return v.Scale(1 / norm)
+	}
+	return vec{}
+}
+
+func (s *scene) speedUnit() string { return s.LengthUnit + "/" + s.TimeUnit }
+
+// spellLength writes a distance with its unit.
+func (s *scene) spellLength(length float64) string {
+	if s.LengthUnit == "m" && length >= 1000 {
+		return spell(length/1000, 3) + " km"
+	}
+	return spell(length, 3) + " " + s.LengthUnit
+}
+
+func (s *scene) subtitle() string {
+	return fmt.Sprintf("%s of motion, learned from %s. Lines follow the mean velocity; ellipses show how much it varies there.",
+		spellCount(len(s.flows), "field"), spellCount(s.summary.Steps, "step"))
+}
+
+// A keyEntry says what a colour means.
+type keyEntry struct {
+	Colour ink    `json:"colour"`
+	Text   string `json:"text"`
+}
+
+// colourKey is empty if each field has a colour of its own.
+func (s *scene) colourKey() (key []keyEntry) {
+	if !s.coloursByHeading() {
+		return nil
+	}
+	for i := 0; i < 8; i += 2 {
+		key = append(key, keyEntry{headingRamp[i], s.directions()[i]})
+	}
+	return append(key, keyEntry{grey, "none"})
+}

@@ -1,0 +1,181 @@
+package report
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/covary-go/covary/internal/grid"
+	"github.com/covary-go/covary/internal/plane"
+	"github.com/covary-go/covary/motion"
+)
+
+// A law is a field at a place. Its velocity and covariance are in the input's units, along the
+// view's axes.
+type law struct {
+	velocity      vec
+	covariance    plane.Sym
+	stay, support float64
+}
+
+// spread is the root mean square of a velocity's departure from the mean.
+func (l *law) spread() float64 { return math.Sqrt(l.covariance.Trace()) }
+
+// steady reports whether most steps go roughly the way of the mean.
+func (l *law) steady() bool { return l.velocity.Norm() > 0.7*l.spread() }
+
+// A flow is one of the model's fields, with where it is used.
+type flow struct {
+	Name        string  `json:"name"`
+	Description string  `json:"description"`
+	Share       float64 `json:"share"`
+	Colour      ink     `json:"colour"`
+	number      int
+	nodes       []law
+	// In each cell of the scene's lattice, steps counts those taken, and passes the tracks that go
+	// through. A moored ship has many steps and few passes.
+	steps, passes []float64
+	// The field is drawn where passes reaches least. peak is about their highest.
+	least, peak float64
+	// speed is the mean over its steps, and heading the mean of their unit vectors to the east and north.
+	speed   float64
+	heading vec
+	// aimless is set if streamlines would mislead: the mean is small beside the spread.
+	aimless bool
+}
+
+// readFlows takes the model's fields to the view's axes, busiest first.
+func (s *scene) readFlows(m *motion.Map) {
+	_, low, high := s.Model.Extent()
+	size := high.Sub(low)
+	s.grid = grid.Grid{Origin: low, Spacing: xy(size.X/float64(m.Columns-1), size.Y/float64(m.Rows-1)), Columns: m.Columns, Rows: m.Rows}
+	for k, layer := range m.Fields {
+		f := &flow{number: k, Share: layer.Share, nodes: make([]law, len(layer.Nodes))}
+		for n, node := range layer.Nodes {
+			back := s.view.chart.Compass(s.grid.Place(n)).Mirror()
+			covariance := plane.Sym(node.Covariance).Turn(back)
+			covariance.XY = s.view.orient(xy(0, covariance.XY)).Y
+			f.nodes[n] = law{s.view.orient(xy(node.U, node.V).Turn(back)), covariance, node.Stay, node.Support}
+		}
+		s.flows = append(s.flows, f)
+	}
+}
+
+// lawAt interpolates a field as the model does.
+func (s *scene) lawAt(f *flow, p vec) (l law) {
+	first, basis := s.grid.Locate(s.view.toChart(p))
+	for c, n := range s.grid.Corners(first) {
+		node, w := &f.nodes[n], basis[c]
+		l.velocity, l.covariance = l.velocity.Add(node.velocity.Scale(w)), l.covariance.Add(node.covariance.Scale(w))
+		l.stay, l.support = l.stay+w*node.stay, l.support+w*node.support
+	}
+	return l
+}
+
+// measureUse finds where each field is used: from the tracks if there are enough to stand for the
+// model's own, and otherwise from the support of its nodes.
+func (s *scene) measureUse() {
+	steps := 0
+	for _, t := range s.Tracks {
+		steps += len(t.Labels)
+	}
+	fromTracks := steps > 0 && steps >= min(s.summary.Steps/2, 10_000)
+	side := min(96, math.Sqrt(300_000/float64(len(s.flows))))
+	columns, rows := max(2, math.Round(side*s.view.W/viewSide)), max(2, math.Round(side*s.view.H/viewSide))
+	spacing := xy(s.view.W/columns, s.view.H/rows)
+	s.lattice = grid.Grid{Origin: spacing.Scale(0.5), Spacing: spacing, Columns: int(columns), Rows: int(rows)}
+	s.steps = make([]float64, s.lattice.Nodes())
+	for _, f := range s.flows {
+		f.steps, f.passes = make([]float64, s.lattice.Nodes()), make([]float64, s.lattice.Nodes())
+	}
+	if fromTracks {
+		s.countTracks()
+	}
+	for _, f := range s.flows {
+		if fromTracks {
+			s.blur(f.steps)
+			s.blur(f.passes)
+		}
+		s.applySupport(f, fromTracks)
+		floats.Add(s.steps, f.steps)
+		f.least, f.peak = level(f.passes, 0.88), level(f.passes, 0.15)
+	}
+}
+
+func (s *scene) countTracks() {
+	cell := s.lattice.Spacing.X
+	for _, t := range s.Tracks {
+		for step := range s.stepsOf(t) {
+			crossed := step.to.Sub(step.from).Norm() / cell
+			samples := math.Ceil(clamp(crossed, 1, 16))
+			for i := 0.5; i < samples; i++ {
+				p := step.from.Toward(step.to, i/samples)
+				if !s.view.holds(p) {
+					continue
+				}
+				first, basis := s.lattice.Locate(p)
+				for k, probability := range step.label.Probabilities {
+					if f := s.flows[k]; probability > 0.05 {
+						for c, n := range s.lattice.Corners(first) {
+							weight := probability * basis[c] / samples
+							f.steps[n], f.passes[n] = f.steps[n]+weight, f.passes[n]+weight*clamp(crossed, 0.02, samples)
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// applySupport empties the cells of which the model knows nothing. Unless they are counted already,
+// it gives the others the steps that the nodes were fitted to.
+func (s *scene) applySupport(f *flow, counted bool) {
+	perCell := s.lattice.Spacing.X * s.lattice.Spacing.Y / math.Abs(s.grid.Spacing.X*s.grid.Spacing.Y*s.view.scale.X*s.view.scale.Y)
+	for n := range f.steps {
+		p := s.lattice.Place(n)
+		l := s.lawAt(f, p)
+		switch {
+		case l.support < 0.5 || !counted && !s.grid.Contains(s.view.toChart(p)):
+			f.steps[n], f.passes[n] = 0, 0
+		case !counted:
+			f.steps[n] = l.support * perCell
+			f.passes[n] = f.steps[n] * max(0.02, l.velocity.Norm()*s.summary.Interval/s.view.length(p)/s.lattice.Spacing.X)
+		}
+	}
+}
+
+// blur spreads each cell over its neighbours, with weights of 1, 2 and 1 along each axis.
+func (s *scene) blur(values []float64) {
+	columns := s.lattice.Columns
+	old := slices.Clone(values)
+	for n := range values {
+		row := n - n%columns
+		values[n] = (old[max(n-1, row)] + 2*old[n] + old[min(n+1, row+columns-1)]) / 4
+	}
+	copy(old, values)
+	for n := range values {
+		values[n] = (old[max(n-columns, n%columns)] + 2*old[n] + old[min(n+columns, len(old)-columns+n%columns)]) / 4
+	}
+}
+
+// level returns the positive value at or above which lies a share of the values' sum.
+func level(values []float64, share float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	left := share * floats.Sum(sorted)
+	for _, x := range slices.Backward(sorted) {
+		if left -= x; left <= 0 && x > 0 {
+			return x
+		}
+	}
+	return math.SmallestNonzeroFloat64
+}
+
+// sample interpolates values on the lattice.
+func (s *scene) sample(values []float64, p vec) (value float64) {
+	first, basis := s.lattice.Locate(p)
+	for c, n := range s.lattice.Corners(first) {
+		value += basis[c] * values[n]
+	}
+	return value
+}

@@ -1,0 +1,277 @@
+package report
+
+import (
+	"image"
+	"io"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Sizes in the motion figure, in points.
+const (
+	panelGap, captionHeight = 12.0, 32.0
+	keyHeight               = 62.0
+)
+
+// A tiling is a table of small maps, with the large one over its first span rows and columns.
+type tiling struct {
+	columns, rows, span int
+	panel               vec
+}
+
+// tile finds the tiling that leaves few holes, gives the large map most of the width, and is
+// wider than it is tall.
+func tile(fields int, aspect float64) (best tiling) {
+	lowest := math.Inf(1)
+	for columns := 2; columns <= 14; columns++ {
+		for span := 1; span < columns; span++ {
+			rows, width := max(span, (fields+span*span+columns-1)/columns), (sheetWidth-2*margin+panelGap)/float64(columns)-panelGap
+			t := tiling{columns, rows, span, xy(width, width/aspect)}
+			holes := float64(rows*columns-span*span-fields) / float64(rows*columns)
+			cost := 3*holes + 3*math.Abs(float64(span)/float64(columns)-0.7) + 3*max(0, t.height()/sheetWidth-0.7) + max(0, 125-width)/40
+			if cost < lowest {
+				best, lowest = t, cost
+			}
+		}
+	}
+	return best
+}
+
+func (t tiling) pitch() vec { return t.panel.Add(xy(panelGap, panelGap+captionHeight)) }
+
+func (t tiling) height() float64 { return float64(t.rows)*t.pitch().Y - panelGap }
+
+func (s *scene) writeFigure(w io.Writer, format Format) error {
+	t := tile(len(s.flows), s.view.W/s.view.H)
+	width := float64(t.span)*t.pitch().X - panelGap
+	large := box{margin, headingHeight + captionHeight, width, width * s.view.H / s.view.W}
+	// The large map's key fills the room that the captions of the rows beside it leave, if it can.
+	extra := max(0, large.Y+large.H+keyHeight-(headingHeight+float64(t.span)*t.pitch().Y-panelGap))
+	return writeFigure(w, format, headingHeight+t.height()+extra+margin, func(sh *sheet) {
+		sh.heading(s.Title, s.subtitle())
+		land := s.land(s.view.box)
+		s.drawLarge(inset{sh, large, large.W / s.view.W}, land)
+		flows := s.flows
+		for i := 0; len(flows) > 0; i++ {
+			column, row := i%t.columns, i/t.columns
+			if column < t.span && row < t.span {
+				continue
+			}
+			b := box{margin + float64(column)*t.pitch().X, headingHeight + captionHeight + float64(row)*t.pitch().Y, t.panel.X, t.panel.Y}
+			if row >= t.span {
+				b.Y += extra
+			}
+			s.drawSmall(inset{sh, b, b.W / s.view.W}, flows[0], land)
+			flows = flows[1:]
+		}
+	})
+}
+
+// An inset is the view, drawn to a scale in a box of a sheet.
+type inset struct {
+	*sheet
+	box
+	scale float64
+}
+
+func (in inset) placed(l line) line {
+	points := make(line, len(l))
+	for i, p := range l {
+		points[i] = in.at(0, 0).Add(p.Scale(in.scale))
+	}
+	return points
+}
+
+func (s *scene) drawLarge(in inset, land []line) {
+	in.write(headingPen, in.at(0, 0).Sub(xy(0, 7)), "All fields together")
+	if s.Background != nil {
+		in.image(in.box, s.photo())
+	}
+	for _, shape := range land {
+		in.fill(landInk, in.placed(shape))
+	}
+	shade := s.shade(s.Layer)
+	if shade != nil {
+		in.image(in.box, s.paint(func(p vec) ink { return shade.colourAt(s, p) }))
+	} else if s.Background == nil {
+		in.image(in.box, s.paint(func(p vec) ink { return dataInk.faded(0.09 * s.presence(p)) }))
+	}
+	rules := s.graticule()
+	for _, r := range rules {
+		if s.Background == nil {
+			in.stroke(textInk.faded(0.09), 0.6, in.placed(r.Points)...)
+		}
+	}
+	tracks, opacity := s.faintTracks(30_000, 0.6)
+	for _, l := range tracks {
+		switch {
+		case shade != nil:
+		case l.length() < stillLength:
+			in.fill(trackInk.faded(opacity), ellipsePoints(in.placed(l)[0], 1.8, 1.8, 0))
+		default:
+			in.stroke(trackInk.faded(opacity), 0.5, in.placed(l)...)
+		}
+	}
+	s.drawMarks(in, s.overview(), 1, shade != nil)
+	if shade != nil {
+		for _, l := range shade.Outline {
+			in.stroke(textInk, 1.6, in.placed(l)...)
+		}
+	}
+	for _, r := range rules {
+		in.labelRule(r)
+	}
+	in.ring(ruleInk, 1, in.outline())
+	s.drawKey(in, shade, tracks)
+}
+
+// labelRule writes just inside the frame, where a rule begins.
+func (in inset) labelRule(r rule) {
+	start, p := in.placed(r.Points[:1])[0], tickPen
+	p.size = 10
+	at := xy(start.X+3, clamp(start.Y-3, in.Y+11, in.Y+in.H))
+	if at.X+p.width(r.Label) < in.X+in.W && (r.Meridian || at.Y < in.Y+in.H-16) {
+		in.write(p, at, r.Label)
+	}
+}
+
+func (s *scene) drawSmall(in inset, f *flow, land []line) {
+	name, note := headingPen, notePen
+	name.size, note.size, name.colour = clamp(in.W/12, 9, 13), clamp(in.W/14, 7.5, 12), textInk
+	way, share := f.Description, spellPercent(f.Share)+" of steps"
+	way = strings.TrimSuffix(way, ", "+share)
+	top := in.at(0, 0).Sub(xy(0, 8+note.size))
+	in.fill(f.Colour, ellipsePoints(top.Add(xy(3.5, -0.35*name.size)), 3.5, 3.5, 0))
+	used := 14 + in.write(name, top.Add(xy(10, 0)), f.Name)
+	if note.width(share) > in.W-used {
+		share = spellPercent(f.Share)
+	}
+	in.write(note.anchored(1), top.Add(xy(in.W, 0)), note.fit(share, in.W-used))
+	note.size = max(7, note.size*min(1, in.W/note.width(way)))
+	in.write(note, in.at(0, 0).Sub(xy(0, 5)), note.fit(way, in.W+4))
+
+	for _, shape := range land {
+		in.fill(landInk, in.placed(shape.simplified(0.4/in.scale)))
+	}
+	in.image(in.box, s.paint(func(p vec) ink {
+		use := s.sample(f.passes, p)
+		if use < 0.6*f.least {
+			return dataInk.faded(0.08 * s.presence(p))
+		}
+		return f.Colour.faded(0.1 + 0.2*min(1, use/f.peak))
+	}))
+	s.drawMarks(in, s.alone(f, clamp(0.42/in.scale, 1, 3.4)), clamp(in.W/400, 0.55, 0.8), false)
+	in.ring(ruleInk, 1, in.outline())
+}
+
+// drawMarks draws with lines of a relative size, and all in one dark ink if plain.
+func (s *scene) drawMarks(in inset, m marks, size float64, plain bool) {
+	for _, l := range slices.Backward(m.Lines) { // the busiest on top
+		points, width := in.placed(l.Points), size*(0.4+2.2*l.Weight)
+		colourOf := func(segment int) ink { return l.Colours[segment].faded(0.55 + 0.7*l.Weight) }
+		if plain {
+			width, colourOf = width/2, func(int) ink { return textInk.faded(0.55) }
+		}
+		for from, to := 0, 1; to < len(points); to++ {
+			if to == len(points)-1 || colourOf(to) != colourOf(from) {
+				in.stroke(colourOf(from), width, points[from:to+1]...)
+				from = to
+			}
+		}
+		for segment, arrow := range arrows(points, 110*size) {
+			in.arrowhead(colourOf(segment), arrow.place, arrow.heading, 4.5*size+2*width)
+		}
+	}
+	for _, e := range m.Ellipses {
+		outline := line(ellipsePoints(in.placed(line{e.Centre})[0], max(1, e.Major*in.scale), max(0.8, e.Minor*in.scale), e.Angle))
+		if !plain {
+			in.fill(paper.faded(0.5), outline.filling(in.box))
+			in.fill(e.Colour.faded(0.28), outline.filling(in.box))
+		}
+		for _, part := range append(outline, outline[0]).within(in.box) {
+			in.stroke(textInk.faded(0.85), 0.9*size, part...)
+		}
+	}
+}
+
+// arrows spaces at least one along a line, and yields each with the index of its segment.
+func arrows(l line, spacing float64) iter.Seq2[int, headed] {
+	return func(yield func(int, headed) bool) {
+		length := l.length()
+		spacing = length / max(1, math.Round(length/spacing))
+		next := 0.6 * spacing
+		for i, p := range l[1:] {
+			along := p.Sub(l[i])
+			for ; next < along.Norm(); next += spacing {
+				if !yield(i, headed{l[i].Add(unit(along).Scale(next)), unit(along)}) {
+					return
+				}
+			}
+			next -= along.Norm()
+		}
+	}
+}
+
+// paint makes a picture of the view, with a few pixels to a cell.
+func (s *scene) paint(colourAt func(vec) ink) image.Image {
+	picture := image.NewNRGBA(image.Rect(0, 0, 3*s.lattice.Columns, 3*s.lattice.Rows))
+	for y := range picture.Rect.Dy() {
+		for x := range picture.Rect.Dx() {
+			c := colourAt(xy((float64(x)+0.5)*s.lattice.Spacing.X/3, (float64(y)+0.5)*s.lattice.Spacing.Y/3))
+			copy(picture.Pix[picture.PixOffset(x, y):], []uint8{c.R, c.G, c.B, c.A})
+		}
+	}
+	return picture
+}
+
+// drawKey explains the large map, in two lines under it.
+func (s *scene) drawKey(in inset, shade *shade, tracks []line) {
+	at, words := in.at(0, 1).Add(xy(0, 22)), tickPen
+	say := func(room float64, text string) { at.X += room + in.write(words, at.Add(xy(room, 0)), text) + 16 }
+
+	centre := s.view.at(0.5, 0.5)
+	length := roundDown(90 / in.scale * s.view.length(centre))
+	bar, text := length/s.view.length(centre)*in.scale, s.spellLength(length)
+	if s.view.chart.Geographic && viewSide/s.view.scale.X > 5 {
+		text += " at centre"
+	}
+	in.stroke(textInk, 1.2, at.Add(xy(0, -8)), at.Add(xy(0, -2)), at.Add(xy(bar, -2)), at.Add(xy(bar, -8)))
+	say(bar+5, text)
+
+	speed := roundDown(15 / in.scale / s.ellipseScale)
+	radius := speed * s.ellipseScale * in.scale
+	in.ring(textInk, 0.9, ellipsePoints(at.Add(xy(radius, -4)), radius, radius, 0))
+	say(2*radius+5, "standard deviation of "+spell(speed, 2)+" "+s.speedUnit())
+	if len(tracks) > 0 && shade == nil {
+		in.stroke(trackInk.faded(0.5), 0.6, at.Add(xy(0, -2)), at.Add(xy(8, -6)), at.Add(xy(16, -4)))
+		say(20, "tracks")
+		if slices.ContainsFunc(tracks, func(l line) bool { return l.length() < stillLength }) {
+			in.fill(trackInk.faded(0.5), ellipsePoints(at.Add(xy(2, -4)), 1.8, 1.8, 0))
+			say(8, "standing")
+		}
+	}
+
+	at = xy(in.X, at.Y+25)
+	if s.Background == nil {
+		in.ring(ruleInk, 1, box{at.X, at.Y - 9, 14, 10}.outline())
+		say(19, "no data")
+	}
+	if shade != nil {
+		say(0, shade.Title)
+		in.colourBar(box{at.X, at.Y - 10, min(220, in.X+in.W-at.X-10), 9}, amountRamp, shade.Low, shade.High)
+		return
+	}
+	in.stroke(grey, 2.4, at.Add(xy(0, -4)), at.Add(xy(16, -4)))
+	say(20, "thicker is busier")
+	for i, entry := range s.colourKey() {
+		if i == 0 {
+			say(0, "Heading:")
+			at.X -= 8
+		}
+		in.stroke(entry.Colour, 3, at.Add(xy(0, -4)), at.Add(xy(12, -4)))
+		say(16, entry.Text)
+		at.X -= 5
+	}
+}

@@ -1,0 +1,101 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func clamp(x, low, high float64) float64 { return min(max(x, low), high) }
+
+func finite(x float64) bool { return x-x == 0 }
+
+// roundDown returns the largest of 1, 2 and 5 times a power of ten that is at most x.
+func roundDown(x float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(x)))
+	for _, digit := range []float64{5, 2} {
+		if digit*power <= x {
+			return digit * power
+		}
+	}
+	return power
+}
+
+// roundValues returns round numbers from low to high, with at most most steps between them.
+func roundValues(low, high, most float64) (values []float64) {
+	step := roundDown(2.499 * (high - low) / most)
+	if !(step > 0) || !finite(step) {
+		return nil
+	}
+	for i, first := 0.0, math.Ceil(low/step-1e-9); i <= 2*most && (first+i)*step <= high+1e-9*step; i++ {
+		values = append(values, significant((first+i)*step+0, 12))
+	}
+	return values
+}
+
+func significant(x float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
+	if rounded == 0 {
+		return 0 // and not -0
+	}
+	return rounded
+}
+
+// spell writes a number for people, to so many significant digits.
+func spell(x float64, digits int) string {
+	if size := math.Abs(x); size != 0 && (size < 1e-4 || size >= 1e7) {
+		return strconv.FormatFloat(significant(x, digits), 'g', -1, 64)
+	}
+	return strconv.FormatFloat(significant(x, digits), 'f', -1, 64)
+}
+
+func spellPercent(share float64) string {
+	if share > 0 && share < 0.001 {
+		return "under 0.1%"
+	} else if share < 0.0095 {
+		return spell(100*share, 1) + "%"
+	}
+	return strconv.FormatFloat(100*share, 'f', 0, 64) + "%"
+}
+
+// spellCount writes "1 field" or "12,000 steps".
+func spellCount(n int, noun string) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	if n != 1 {
+		noun += "s"
+	}
+	return strings.TrimSpace(digits + " " + noun)
+}
+
+// quantiles returns those of the finite values, and zeros if there are none.
+func quantiles(values []float64, low, high float64) (float64, float64) {
+	sorted := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !finite(x) })
+	if len(sorted) == 0 {
+		return 0, 0
+	}
+	slices.Sort(sorted)
+	last := float64(len(sorted) - 1)
+	return sorted[int(low*last)], sorted[int(math.Ceil(high*last))]
+}
+
+// numbers are written to a page with four significant digits, and null for NaN.
+type numbers []float64
+
+func (n numbers) MarshalJSON() ([]byte, error) {
+	text := append(make([]byte, 0, 7*len(n)+2), '[')
+	for i, x := range n {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		if finite(x) {
+			text = strconv.AppendFloat(text, x, 'g', 4, 64)
+		} else {
+			text = append(text, "null"...)
+		}
+	}
+	return append(text, ']'), nil
+}

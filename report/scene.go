@@ -1,0 +1,121 @@
+package report
+
+import (
+	"cmp"
+	"image"
+	"iter"
+	"math"
+
+	"golang.org/x/image/draw"
+
+	"github.com/covary-go/covary/internal/grid"
+	"github.com/covary-go/covary/motion"
+	"github.com/covary-go/covary/track"
+)
+
+// A scene is a motion report laid on its view. The figure and the page draw the same marks from it.
+type scene struct {
+	*Motion
+	summary motion.Summary
+	view    *view
+	// grid is the model's, on the chart. lattice is finer, and has a node amid each cell of the view.
+	grid, lattice grid.Grid
+	flows         []*flow
+	// steps counts those of every field in each cell.
+	steps []float64
+	// ellipseScale is the view's units to a unit of speed.
+	ellipseScale float64
+}
+
+func newScene(m *Motion) (*scene, error) {
+	view, err := newView(m)
+	if err != nil {
+		return nil, err
+	}
+	m.Title, m.LengthUnit, m.TimeUnit = cmp.Or(m.Title, "Motion fields"), cmp.Or(m.LengthUnit, "units"), cmp.Or(m.TimeUnit, "s")
+	if view.chart.Geographic {
+		m.LengthUnit = "m"
+	}
+	s := &scene{Motion: m, summary: m.Model.Summary(), view: view}
+	s.readFlows(m.Model.Map())
+	s.measureUse()
+	s.describeFlows()
+	s.chooseEllipseScale()
+	return s, nil
+}
+
+// A step joins two places in the view.
+type step struct {
+	from, to vec
+	label    *motion.Label
+}
+
+// stepsOf yields a track's labelled steps, but for jumps across the view.
+func (s *scene) stepsOf(t motion.TrackLabels) iter.Seq[step] {
+	return func(yield func(step) bool) {
+		var from vec
+		labels := t.Labels
+		for _, p := range t.Track.Points {
+			to := s.view.place(p.Place())
+			if len(labels) > 0 && labels[0].T == p.T {
+				if to.Sub(from).Norm() < viewSide/4 && !yield(step{from, to, &labels[0]}) {
+					return
+				}
+				labels = labels[1:]
+			}
+			from = to
+		}
+	}
+}
+
+// trace lays points on the view, as lines that break at the map's seam and after a gap in time.
+func (s *scene) trace(points []track.Point, gap float64) (lines []line) {
+	var last vec
+	for i, p := range points {
+		place := s.view.place(p.Place())
+		if i == 0 || p.T-points[i-1].T > gap || s.view.crossesSeam(last, place) {
+			lines = append(lines, nil)
+		}
+		lines[len(lines)-1], last = append(lines[len(lines)-1], place), place
+	}
+	return lines
+}
+
+// A track shorter than stillLength, in the view, is drawn as a dot.
+const stillLength = 3.0
+
+// faintTracks returns an even choice of the tracks, with about budget points, and an opacity at
+// which they neither vanish nor blot.
+func (s *scene) faintTracks(budget int, tolerance float64) (lines []line, opacity float64) {
+	var all []line
+	points := 0
+	for _, t := range s.Tracks {
+		for _, whole := range s.trace(t.Track.Points, s.summary.MaxGap) {
+			const piece = 200 // points, so that one long track can be thinned too
+			for i := 0; i+1 < len(whole); i += piece {
+				l := whole[i:min(i+piece+1, len(whole))].simplified(tolerance)
+				all, points = append(all, l), points+len(l)
+			}
+		}
+	}
+	length, share := 0.0, float64(budget)/float64(points)
+	for i, l := range all {
+		if _, luck := math.Modf(float64(i) * math.Phi); luck < share {
+			for _, part := range l.within(s.view.box) {
+				lines, length = append(lines, part), length+part.length()
+			}
+		}
+	}
+	return lines, clamp(75/math.Sqrt(length+1), 0.06, 0.55)
+}
+
+// photo returns the background, no larger than it is shown, and paled so that marks stand out.
+func (s *scene) photo() image.Image {
+	size := s.Background.Image.Bounds().Size()
+	scale := min(1.4, float64(max(size.X, size.Y))/viewSide)
+	pale := image.NewRGBA(image.Rect(0, 0, max(1, int(scale*s.view.W)), max(1, int(scale*s.view.H))))
+	draw.Draw(pale, pale.Rect, image.White, image.Point{}, draw.Src)
+	draw.BiLinear.Scale(pale, pale.Rect, s.Background.Image, s.Background.Image.Bounds(), draw.Over, nil)
+	draw.Draw(pale, pale.Rect, image.NewUniform(paper.faded(0.5)), image.Point{}, draw.Over)
+	return pale
+}

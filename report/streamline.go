@@ -1,0 +1,187 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A streamline follows a field's mean velocity.
+type streamline struct {
+	// Weight, from 0 to 1, grows with the traffic along it.
+	Weight float64 `json:"weight"`
+	Points line    `json:"points"`
+	// Colours has one for each segment.
+	Colours []ink `json:"colours"`
+}
+
+// A site is a cell in which a field is drawn.
+type site struct {
+	flow *flow
+	cell int
+}
+
+// sites lists the cells that hold a share of some fields' traffic, busiest first.
+func sites(flows []*flow, share float64) (list []site) {
+	total := 0.0
+	for _, f := range flows {
+		for n, passes := range f.passes {
+			if passes >= f.least {
+				list, total = append(list, site{f, n}), total+passes
+			}
+		}
+	}
+	slices.SortStableFunc(list, func(a, b site) int { return cmp.Compare(b.flow.passes[b.cell], a.flow.passes[a.cell]) })
+	left := share * total
+	for i, at := range list {
+		if left -= at.flow.passes[at.cell]; left < 0 {
+			return list[:i+1]
+		}
+	}
+	return list
+}
+
+// A crowd is the points of the streamlines so far, in buckets as wide as their spacing.
+type crowd struct {
+	spacing float64
+	buckets map[[2]int][]headed
+}
+
+type headed struct{ place, heading vec }
+
+func (c *crowd) bucket(p vec) [2]int { return [2]int{int(p.X / c.spacing), int(p.Y / c.spacing)} }
+
+// near reports whether a line passes within a share of the spacing, going much the same way. Lines
+// that cross or oppose each other may come close, so that two-way routes show both ways.
+func (c *crowd) near(p headed, share float64) bool {
+	centre := c.bucket(p.place)
+	for i := range 9 {
+		for _, q := range c.buckets[[2]int{centre[0] + i%3 - 1, centre[1] + i/3 - 1}] {
+			if q.heading.Dot(p.heading) > 0.75 && q.place.Sub(p.place).Norm() < share*c.spacing {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// streamlines spaces lines evenly, after Jobard and Lefer, but starts each in the busiest cell that is
+// still free.
+func (s *scene) streamlines(from []site, spacing float64) (lines []streamline) {
+	c := crowd{spacing, map[[2]int][]headed{}}
+	heaviest := 0.0
+	for _, at := range from {
+		f, start := at.flow, s.lattice.Place(at.cell)
+		if f.aimless || c.near(headed{start, unit(s.lawAt(f, start).velocity)}, 1) {
+			continue
+		}
+		points := s.follow(f, &c, start, 1, nil)
+		if len(points) == 0 {
+			continue
+		}
+		back := s.follow(f, &c, start, -1, points)
+		slices.Reverse(back)
+		if points = append(back[:max(0, len(back)-1)], points...); float64(len(points))*strideOf(spacing) < 2.2*spacing {
+			continue
+		}
+		var l streamline
+		for _, p := range points {
+			c.buckets[c.bucket(p.place)] = append(c.buckets[c.bucket(p.place)], p)
+			l.Points, l.Weight = append(l.Points, p.place), l.Weight+s.sample(f.passes, p.place)/float64(len(points))
+		}
+		l.Points = l.Points.simplified(0.1)
+		for i, p := range l.Points[1:] {
+			l.Colours = append(l.Colours, s.colourOf(f, p, p.Sub(l.Points[i])))
+		}
+		lines, heaviest = append(lines, l), max(heaviest, l.Weight)
+	}
+	for i := range lines {
+		lines[i].Weight = significant(math.Sqrt(lines[i].Weight/heaviest), 2)
+	}
+	return lines
+}
+
+func strideOf(spacing float64) float64 { return min(spacing/4, 6) }
+
+// follow takes midpoint steps with the field (sign 1) or against it (-1). It stops where the data
+// does, where the mean is lost in the spread, at a sink, near another line, and before it meets itself or its other half.
+func (s *scene) follow(f *flow, c *crowd, p vec, sign float64, half []headed) (points []headed) {
+	stride := strideOf(c.spacing)
+	recent := int(1.5 * c.spacing / stride)
+	for len(points) < 600 && s.view.holds(p) && s.sample(f.passes, p) >= 0.7*f.least {
+		l := s.lawAt(f, p)
+		first := unit(l.velocity)
+		here := headed{p, unit(s.lawAt(f, p.Add(first.Scale(sign*stride/2))).velocity)}
+		touches := func(q headed) bool { return q.place.Sub(p).Norm() < 0.6*c.spacing }
+		if !l.steady() || here.heading.Dot(first) < 0.98 || c.near(here, 0.55) || slices.ContainsFunc(points[:max(0, len(points)-recent)], touches) ||
+			slices.ContainsFunc(half[min(len(half), recent):], touches) {
+			break
+		}
+		points, p = append(points, here), p.Add(here.heading.Scale(sign*stride))
+	}
+	return points
+}
+
+// An ellipse is one standard deviation of a field's velocity at a place, to the scene's ellipseScale.
+type ellipse struct {
+	Colour ink     `json:"colour"`
+	Centre vec     `json:"centre"`
+	Major  float64 `json:"major"`
+	Minor  float64 `json:"minor"`
+	Angle  float64 `json:"angle"`
+}
+
+// chooseEllipseScale picks one scale for every field, at which most ellipses are large enough to
+// read and too small to hide the lines.
+func (s *scene) chooseEllipseScale() {
+	var majors []float64
+	for _, at := range sites(s.flows, 0.7) {
+		large, _ := s.lawAt(at.flow, s.lattice.Place(at.cell)).covariance.Eigenvalues()
+		majors = append(majors, math.Sqrt(large))
+	}
+	s.ellipseScale = 1
+	if _, typical := quantiles(majors, 0, 0.75); typical > 0 {
+		s.ellipseScale = 19 / typical
+	}
+}
+
+// ellipses places as many as fit with a gap between them, busiest cells first. They are magnified
+// beyond the scene's scale.
+func (s *scene) ellipses(from []site, gap, magnify float64) (placed []ellipse) {
+	for _, at := range from {
+		p := s.lattice.Place(at.cell)
+		l, colour := s.lawAt(at.flow, p), grey
+		if l.steady() || !s.coloursByHeading() {
+			colour = s.colourOf(at.flow, p, l.velocity)
+		}
+		large, small := l.covariance.Eigenvalues()
+		scale := magnify * s.ellipseScale
+		e := ellipse{colour, p, significant(scale*math.Sqrt(large), 3), significant(scale*math.Sqrt(max(small, 0)), 3), significant(l.covariance.Angle(), 3)}
+		if e.Major < viewSide && !slices.ContainsFunc(placed, func(other ellipse) bool { return other.Centre.Sub(p).Norm() < gap+other.Major+e.Major }) {
+			placed = append(placed, e)
+		}
+	}
+	return placed
+}
+
+// marks are the lines and ellipses of one map.
+type marks struct {
+	Lines    []streamline `json:"lines"`
+	Ellipses []ellipse    `json:"ellipses"`
+}
+
+// overview has the marks of all fields together. Where there are many, the quieter give way.
+func (s *scene) overview() marks {
+	share, spacing := 1.0, 19.0
+	if s.coloursByHeading() {
+		share, spacing = 0.72, 22
+	}
+	from := sites(s.flows, share)
+	return marks{s.streamlines(from, spacing), s.ellipses(from, 2*spacing, 1)}
+}
+
+// alone has the marks of one field, coarser by a factor for a small map.
+func (s *scene) alone(f *flow, coarse float64) marks {
+	from := sites([]*flow{f}, 1)
+	return marks{s.streamlines(from, 19*coarse), s.ellipses(from, 34*coarse, math.Sqrt(coarse))}
+}
