@@ -19,9 +19,10 @@ type memberFile struct {
 	Fields []fieldFile `json:"fields"`
 	// SceneSwitch is indexed by state and field. Counts holds the expected switches that are not
 	// negligible, and Skips, as varints, how many places by node, state and field precede each.
-	SceneSwitch packed `json:"sceneSwitch"`
-	Counts      packed `json:"counts"`
-	Skips       []byte `json:"skips"`
+	SceneSwitch packed      `json:"sceneSwitch"`
+	Counts      packed      `json:"counts"`
+	Skips       []byte      `json:"skips"`
+	Census      *censusFile `json:"census,omitempty"`
 }
 
 type fieldFile struct {
@@ -63,7 +64,7 @@ func (p packed) values(name string, n int, least float64) ([]float64, error) {
 const largestValue = 1e30
 
 func packMember(r *em.Result) memberFile {
-	file := memberFile{Summary: r.Summary, SceneSwitch: packed{}.with(r.SceneSwitch...)}
+	file := memberFile{Summary: r.Summary, SceneSwitch: packed{}.with(r.SceneSwitch...), Census: packCensus(r)}
 	for k := range r.Law {
 		field := fieldFile{Dynamics: r.Law[k].Dynamics, Law: packField(&r.Law[k]), Support: packed{}.with(r.Support[k]...)}
 		if r.Memory {
@@ -113,7 +114,7 @@ func (file *memberFile) unpack(form em.Form) (*em.Result, error) {
 			return nil, fmt.Errorf("field %d: %w", k, err)
 		}
 	}
-	return r, file.unpackSwitching(r)
+	return r, errors.Join(file.unpackSwitching(r), file.Census.unpack(r))
 }
 
 // unpack appends the field to r.

@@ -32,6 +32,9 @@ type Node struct {
 	// U and V are the mean velocity, per unit of time, and Covariance is about it.
 	U, V       float64
 	Covariance Covariance
+	// Error is the sampling covariance of U and V, which allows for autocorrelation along tracks. It is
+	// NaN without data, and for a single field, which another fit need not find again.
+	Error Covariance
 	// Support is the steps that the node was fitted to.
 	Support float64
 	// Stay is the probability that a step keeps the field of the one before.
@@ -39,59 +42,72 @@ type Node struct {
 }
 
 // HasData reports whether at least half a step supports the node. Without, it shows only the prior.
-func (n *Node) HasData() bool { return n.Support >= 0.5 }
+func (n *Node) HasData() bool { return n.Support >= leastSupport }
+
+const leastSupport = 0.5
+
+// EddyEnergy is the kinetic energy of the velocity about its mean, per unit of mass: half the trace
+// of the covariance.
+func (n *Node) EddyEnergy() float64 { return plane.Sym(n.Covariance).Trace() / 2 }
 
 // Map returns the best member's flow.
 func (m *Model) Map() *Map {
 	best := m.members[0]
 	result := &Map{Frame: m.Frame(), Columns: best.Grid.Columns, Rows: best.Grid.Rows, All: Layer{Share: 1}}
-	shares := make([]float64, best.Fields)
-	for k, support := range best.Support {
-		shares[k] = floats.Sum(support) + 1e-300
-	}
-	floats.Scale(1/floats.Sum(shares), shares)
-	for k, field := range best.Map() {
-		layer := Layer{Share: shares[k]}
-		for n := range field.Mean {
-			node := m.node(&field, n)
-			node.Support, node.Stay = best.Support[k][n], best.SwitchRow(n, k)[k]
+	shares := m.shares()
+	for k, share := range shares {
+		layer := Layer{Share: share}
+		for n := range best.Grid.Nodes() {
+			node := m.node(n, best.Flux(m.scene, k, n), plane.Sym(unknownCovariance()))
+			node.Stay = best.SwitchRow(n, k)[k]
 			layer.Nodes = append(layer.Nodes, node)
 		}
 		result.Fields = append(result.Fields, layer)
 	}
 	for n := range best.Grid.Nodes() {
-		result.All.Nodes = append(result.All.Nodes, mixNodes(result.Fields, n))
+		all, stay := m.mix(n, shares)
+		meanError := plane.Sym(unknownCovariance())
+		if best.Redundancy != nil && all.Count >= leastSupport {
+			meanError = best.Redundancy[n].MeanError(all)
+		}
+		node := m.node(n, all, meanError)
+		node.Stay = stay
+		result.All.Nodes = append(result.All.Nodes, node)
 	}
 	return result
 }
 
-// node converts a field's law at a node to the input's units.
-func (m *Model) node(field *em.Field, n int) Node {
-	form, speed := &m.file.Form, m.scene.Unit/m.scene.Interval
-	onChart := form.Grid.Place(n)
-	mean, scale := field.At(&form.Grid, m.scene.StepFrom(&form.Grid, onChart))
-	compass, place := m.scene.Chart.Compass(onChart), m.scene.Chart.Out(onChart)
-	mean = mean.Scale(speed).Turn(compass)
-	return Node{X: place.X, Y: place.Y, U: mean.X, V: mean.Y, Covariance: Covariance(scale.Scale(field.Inflation() * speed * speed).Turn(compass))}
+// shares is each field's share of all steps.
+func (m *Model) shares() []float64 {
+	shares := make([]float64, m.Fields())
+	for k, support := range m.members[0].Support {
+		shares[k] = floats.Sum(support) + 1e-300
+	}
+	floats.Scale(1/floats.Sum(shares), shares)
+	return shares
 }
 
-// mixNodes weighs the fields by their support, and by their shares where there is none.
-func mixNodes(fields []Layer, n int) Node {
-	var (
-		mean            plane.Vec
-		within, between plane.Sym
-		total           float64
-	)
-	mixed := Node{X: fields[0].Nodes[n].X, Y: fields[0].Nodes[n].Y}
-	for _, layer := range fields {
-		node := &layer.Nodes[n]
-		weight := node.Support + 1e-3*layer.Share
-		total += weight
-		f, offset := weight/total, plane.Vec{X: node.U, Y: node.V}.Sub(mean)
-		mean, within = mean.Add(offset.Scale(f)), within.Toward(plane.Sym(node.Covariance), f)
-		between = between.Add(offset.Outer().Scale(f)).Scale(1 - f)
-		mixed.Support, mixed.Stay = mixed.Support+node.Support, mixed.Stay+f*(node.Stay-mixed.Stay)
+// mix weighs the fields at a node by their support, and by their shares where there is none.
+func (m *Model) mix(n int, shares []float64) (all em.Moments, stay float64) {
+	best, support := m.members[0], 0.0
+	for k, share := range shares {
+		flux := best.Flux(m.scene, k, n)
+		support += flux.Count
+		flux.Count += 1e-3 * share
+		all.Add(flux)
+		stay += flux.Count / all.Count * (best.SwitchRow(n, k)[k] - stay)
 	}
-	mixed.U, mixed.V, mixed.Covariance = mean.X, mean.Y, Covariance(within.Add(between))
-	return mixed
+	all.Count = support
+	return all, stay
+}
+
+// node converts what is known at a node to the input's units.
+func (m *Model) node(n int, flux em.Moments, meanError plane.Sym) Node {
+	onChart, speed := m.file.Form.Grid.Place(n), m.scene.Speed()
+	compass, place := m.scene.Chart.Compass(onChart), m.scene.Chart.Out(onChart)
+	flux = flux.Convert(speed, compass)
+	return Node{
+		X: place.X, Y: place.Y, U: flux.Mean.X, V: flux.Mean.Y, Support: flux.Count,
+		Covariance: Covariance(flux.Spread), Error: Covariance(meanError.Scale(speed * speed).Turn(compass)),
+	}
 }

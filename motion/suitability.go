@@ -11,10 +11,16 @@ import (
 func (m *Model) Accepts(frame track.Frame) error {
 	// Dates are seconds, as plain numbers may be, so only the places can be told to differ.
 	if frame.Geographic != m.scene.Frame.Geographic {
-		kind := map[bool]string{true: "degrees of longitude and latitude", false: "x and y"}
-		return fmt.Errorf("the model was fitted to tracks in %s, but these are in %s", kind[m.scene.Frame.Geographic], kind[frame.Geographic])
+		return fmt.Errorf("the model was fitted to tracks in %s, but these are in %s", placeKind(m.scene.Frame), placeKind(frame))
 	}
 	return nil
+}
+
+func placeKind(frame track.Frame) string {
+	if frame.Geographic {
+		return "degrees of longitude and latitude"
+	}
+	return "x and y"
 }
 
 // Suitability says how tracks differ from those that a model was fitted to.

@@ -151,7 +151,8 @@ func ParseBox(text string) (*Box, error) {
 	return &Box{edges[0], edges[1], edges[2], edges[3]}, nil
 }
 
-func (b *Box) holds(p Point, geographic bool) bool {
+// Holds reports whether the box has a point. In degrees, a box may cross the 180th meridian.
+func (b *Box) Holds(p Point, geographic bool) bool {
 	switch {
 	case p.Y < b.MinY || p.Y > b.MaxY:
 		return false

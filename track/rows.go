@@ -270,7 +270,7 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 			reason = OffTheGlobe
 		case t < r.from || t >= r.to:
 			reason = OutsideTimes
-		case r.options.Box != nil && !r.options.Box.holds(point, p.geographic):
+		case r.options.Box != nil && !r.options.Box.Holds(point, p.geographic):
 			reason = OutsideBox
 		default:
 			fixes.IDs, fixes.Points = append(fixes.IDs, lastID), append(fixes.Points, point)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
@@ -12,48 +13,87 @@ import (
 
 func init() { register(motionGroup, newMotionExport) }
 
+// mapExport holds the flags of motion export.
+type mapExport struct {
+	out      tableOutput
+	fields   []string
+	withData bool
+}
+
 func newMotionExport() *cobra.Command {
-	var out tableOutput
+	var e mapExport
 	cmd := &cobra.Command{
 		Use:     "export MODEL",
-		Short:   "Give the map: each field's velocity and covariance at each node",
-		Example: "  covary motion export model.json -o map.csv",
+		Short:   "Give the map: mean velocity, variance ellipse and eddy energy at each node",
+		Example: "  covary motion export model.json -o map.csv\n  covary motion export model.json --field all --with-data -o flow.geojson",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			model, err := loadModel(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			return writeMap(cmd, &out, model.Map())
+			return e.write(cmd, model)
 		},
 	}
-	out.addFlags(cmd)
+	cmd.Flags().StringSliceVar(&e.fields, "field", nil, "give only these `FIELDS`: numbers, or all for all traffic together")
+	cmd.Flags().BoolVar(&e.withData, "with-data", false, "leave out the nodes that have no data")
+	e.out.addFlags(cmd)
 	return cmd
 }
 
-func writeMap(cmd *cobra.Command, out *tableOutput, m *motion.Map) error {
+func (e *mapExport) write(cmd *cobra.Command, model *motion.Model) error {
+	m := model.Map()
+	layers, names := map[string]motion.Layer{"all": m.All}, []string(nil)
+	for k, layer := range m.Fields {
+		layers[strconv.Itoa(k)], names = layer, append(names, strconv.Itoa(k))
+	}
+	if names = append(names, "all"); len(e.fields) > 0 {
+		names = e.fields
+	}
+	for _, name := range names {
+		if _, ok := layers[name]; !ok {
+			return usagef("the model has no field %q: give 0 to %d, or all", name, len(m.Fields)-1)
+		}
+	}
 	columns := slices.Concat([]table.Column{table.Text("field")}, placeColumns(m.Frame),
-		table.Numbers("u", "v", "cuu", "cuv", "cvv", "support", "stay", "major", "minor", "angle"), []table.Column{table.Integer("no_data")})
-	return out.write(cmd, columns, func(w *table.Writer) error {
-		for k, layer := range append(m.Fields, m.All) {
-			name := strconv.Itoa(k)
-			if k == len(m.Fields) {
-				name = "all"
-			}
-			for _, n := range layer.Nodes {
+		table.Numbers("u", "v", "cuu", "cuv", "cvv", "support", "stay", "major", "minor", "angle", "eke", "se_u", "se_v"),
+		[]table.Column{table.Integer("no_data")}, unitColumns())
+	return e.out.write(cmd, columns, func(w *table.Writer) error {
+		for _, name := range names {
+			for _, n := range layers[name].Nodes {
+				if e.withData && !n.HasData() {
+					continue
+				}
 				w.Text(name)
 				w.Numbers(n.X, n.Y, n.U, n.V, n.Covariance.XX, n.Covariance.XY, n.Covariance.YY, n.Support, n.Stay)
 				w.Numbers(n.Covariance.Ellipse())
-				if n.HasData() {
-					w.Integer(0)
-				} else {
-					w.Integer(1)
-				}
-				if err := w.EndRow(); err != nil {
+				w.Numbers(n.EddyEnergy(), math.Sqrt(n.Error.XX), math.Sqrt(n.Error.YY))
+				writeBit(w, !n.HasData())
+				if err := endRowWithUnits(w, model); err != nil {
 					return err
 				}
 			}
 		}
 		return nil
 	})
+}
+
+func writeBit(w *table.Writer, set bool) {
+	if set {
+		w.Integer(1)
+	} else {
+		w.Integer(0)
+	}
+}
+
+// unitColumns end each table of physical quantities.
+func unitColumns() []table.Column {
+	return []table.Column{table.Text("length_unit"), table.Text("time_unit")}
+}
+
+func endRowWithUnits(w *table.Writer, model *motion.Model) error {
+	length, time := model.Units()
+	w.Text(length)
+	w.Text(time)
+	return w.EndRow()
 }

@@ -35,8 +35,8 @@ func (d *Driver) Passes() (passes []*Pass) {
 		passes = append(passes, r.Pass())
 	}
 	if passes == nil && d.Results == nil {
-		for _, r := range d.Runs {
-			passes = append(passes, &Pass{Member: r.Best(), Flow: r.Member.Memory})
+		for i, r := range d.Runs {
+			passes = append(passes, &Pass{Member: r.Best(), Flow: r.Member.Memory, Census: i == 0})
 		}
 	}
 	return passes
@@ -62,6 +62,7 @@ func (d *Driver) Next(totals []*Totals, threads int) {
 			d.Results = append(d.Results, newResult(r, totals[i]))
 		}
 		sortResults(d.Results)
+		d.Results[0].Census = newCensus(totals[0].Census)
 	}
 }
 

@@ -3,6 +3,8 @@ package em
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/covary-go/covary/internal/lane"
 	"github.com/covary-go/covary/internal/lane/slot"
 )
@@ -32,6 +34,7 @@ type worker[F lane.Float] struct {
 	law, flow        lane.Sums[F]
 	starts, switches *lane.Table[F]
 	curvature        []Curvature
+	census           []float64
 	steps            int
 	logLikelihood    float64
 }
@@ -47,6 +50,9 @@ func (w *worker[F]) sum(p *plan[F], chunk Chunk[F]) {
 	}
 	if p.Curvature && w.curvature == nil {
 		w.curvature = make([]Curvature, p.Fields*p.Grid.Nodes()*slot.Corners)
+	}
+	if w.census = w.census[:0]; p.Census {
+		w.census = append(w.census, make([]float64, LatticeOf(&p.Grid).Cells()*censusSums)...)
 	}
 	lane.WithoutDenormals(func() {
 		for i := range chunk {
@@ -82,6 +88,9 @@ func (w *worker[F]) sumBatch(p *plan[F], b *Batch[F]) {
 	} else {
 		c.Sum(&w.law, p.law, 0, n)
 	}
+	if p.Census {
+		addCensus(w.census, b, &p.Grid)
+	}
 	if p.flow != nil {
 		c.Sum(&w.flow, p.flow, 0, n)
 	}
@@ -104,6 +113,7 @@ func (w *worker[F]) drain(p *plan[F], t *Totals) {
 	}
 	w.switches.Drain(t.Switches, p.Fields, p.States())
 	w.starts.Drain(t.Switches[p.Fields*p.Fields:], 1, p.States())
+	floats.Add(t.Census, w.census)
 	addCurvature(t.Curvature, w.curvature)
 	clear(w.curvature)
 }

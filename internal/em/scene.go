@@ -34,7 +34,11 @@ type Scene struct {
 // Grid covers the scene with that many nodes along its longer side.
 func (s *Scene) Grid(nodes int) grid.Grid {
 	unit := s.Chart.Unit(s.Low.Toward(s.High, 0.5))
-	return grid.Cover(s.Low, s.High, unit.X/unit.Y, nodes)
+	g := grid.Cover(s.Low, s.High, unit.X/unit.Y, nodes)
+	if s.Chart.Geographic { // a narrow scene is widened to a cell, which could take it off the globe
+		g.Confine(plane.Vec{X: 180, Y: 90})
+	}
+	return g
 }
 
 // Intervals converts a time to the scene's unit. Rounding in the input's times does not count.

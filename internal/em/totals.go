@@ -17,6 +17,8 @@ type Pass struct {
 	Flow bool
 	// Curvature asks for the second derivatives by the noise at the nodes.
 	Curvature bool
+	// Census asks for the moments of the velocities on the grid's Lattice.
+	Census bool
 	// Seeds, if set, label the steps in place of the member.
 	Seeds *Seeds
 }
@@ -31,6 +33,8 @@ type Totals struct {
 	Switches []float64
 	// Curvature is indexed by field, node and stencil entry.
 	Curvature []Curvature
+	// Census holds censusSums for each cell.
+	Census []float64
 }
 
 // Sums are a law's statistics, by the names in package slot. Fields vary fastest.
@@ -49,6 +53,9 @@ func NewTotals(p *Pass) *Totals {
 	if p.Flow {
 		t.Flow = newSums()
 	}
+	if p.Census {
+		t.Census = make([]float64, LatticeOf(&m.Grid).Cells()*censusSums)
+	}
 	if p.Curvature {
 		t.Curvature = make([]Curvature, m.Fields*m.Grid.Nodes()*slot.Corners)
 	}
@@ -64,6 +71,7 @@ func (t *Totals) Add(other *Totals) {
 	floats.Add(t.Flow.Node, other.Flow.Node)
 	floats.Add(t.Flow.Field, other.Flow.Field)
 	floats.Add(t.Switches, other.Switches)
+	floats.Add(t.Census, other.Census)
 	addCurvature(t.Curvature, other.Curvature)
 }
 

@@ -29,6 +29,19 @@ func Cover(low, high plane.Vec, aspect float64, nodes int) Grid {
 	return g
 }
 
+// Confine cuts the grid back to coordinates no larger than the limits, either way.
+func (g *Grid) Confine(limit plane.Vec) {
+	confine := func(origin, spacing *float64, nodes int, limit float64) {
+		if far := *origin + *spacing*float64(nodes-1); *origin < -limit || far > limit {
+			limit *= 1 - 1e-12 // for the rounding of Place
+			*origin = max(*origin, -limit)
+			*spacing = (min(far, limit) - *origin) / float64(nodes-1)
+		}
+	}
+	confine(&g.Origin.X, &g.Spacing.X, g.Columns, limit.X)
+	confine(&g.Origin.Y, &g.Spacing.Y, g.Rows, limit.Y)
+}
+
 // Nodes is the number of nodes.
 func (g *Grid) Nodes() int { return g.Columns * g.Rows }
 

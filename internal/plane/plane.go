@@ -120,3 +120,13 @@ func (s Sym) Midpoint(t Sym) Sym {
 	sum := s.Scale(1 / a).Add(t.Scale(1 / b))
 	return sum.Scale(math.Sqrt(a * b / sum.Det()))
 }
+
+// Root returns the positive definite square root.
+func (s Sym) Root() Sym { return s.Midpoint(Diagonal(1)) }
+
+// Distance returns the length of the geodesic from s to t: the norm of the logarithms of the
+// eigenvalues of s^-1 t.
+func (s Sym) Distance(t Sym) float64 {
+	large, _ := s.Root().Inverse().Around(t).Eigenvalues()
+	return math.Hypot(math.Log(large), math.Log(t.Det()/s.Det()/large))
+}

@@ -1,0 +1,113 @@
+package em
+
+import (
+	"slices"
+
+	"github.com/covary-go/covary/internal/grid"
+	"github.com/covary-go/covary/internal/lane"
+	"github.com/covary-go/covary/internal/lane/slot"
+	"github.com/covary-go/covary/internal/plane"
+)
+
+// Moments describe some velocities. The zero value describes none.
+type Moments struct {
+	Count  float64
+	Mean   plane.Vec
+	Spread plane.Sym
+}
+
+// Add pools other velocities with m.
+func (m *Moments) Add(other Moments) {
+	if other.Count > 0 {
+		m.Count += other.Count
+		share, offset := other.Count/m.Count, other.Mean.Sub(m.Mean)
+		m.Mean = m.Mean.Add(offset.Scale(share))
+		m.Spread = m.Spread.Toward(other.Spread, share).Add(offset.Outer().Scale(share * (1 - share)))
+	}
+}
+
+// Convert multiplies the velocities by a factor, and turns them.
+func (m Moments) Convert(factor float64, turn plane.Vec) Moments {
+	return Moments{m.Count, m.Mean.Scale(factor).Turn(turn), m.Spread.Scale(factor * factor).Turn(turn)}
+}
+
+// A Census holds the moments of all steps in each cell of a Lattice. It owes nothing to the fields,
+// and is finer than the grid, so those of any two models can be set side by side.
+type Census []Moments
+
+// A Lattice cuts each cell of a grid into an even number of parts each way. Cells run along rows.
+type Lattice struct {
+	grid                 *grid.Grid
+	parts, columns, rows int
+}
+
+// LatticeOf has at least 48 cells along the grid's longer side.
+func LatticeOf(g *grid.Grid) Lattice {
+	cells := max(g.Columns, g.Rows) - 1
+	parts := 2 * ((24 + cells - 1) / cells)
+	return Lattice{g, parts, parts * (g.Columns - 1), parts * (g.Rows - 1)}
+}
+
+// Cells counts the cells.
+func (l Lattice) Cells() int { return l.columns * l.rows }
+
+// node is the node nearest to a cell.
+func (l Lattice) node(cell int) int {
+	return (cell/l.columns+l.parts/2)/l.parts*l.grid.Columns + (cell%l.columns+l.parts/2)/l.parts
+}
+
+// place lies those shares of the way across a cell.
+func (l Lattice) place(cell int, east, north float64) plane.Vec {
+	size := l.grid.Spacing.Scale(1 / float64(l.parts))
+	return l.grid.Origin.Add(plane.Vec{X: (float64(cell%l.columns) + east) * size.X, Y: (float64(cell/l.columns) + north) * size.Y})
+}
+
+// censusSums is how many sums a cell has in Totals: of 1, v and v v'.
+const censusSums = 6
+
+// addCensus adds a batch's steps to the sums of the cells that they start in.
+func addCensus[F lane.Float](sums []float64, b *Batch[F], g *grid.Grid) {
+	l := LatticeOf(g)
+	part := func(share F) int { return min(int(share*F(l.parts)), l.parts-1) }
+	node, corner := -1, 0
+	for row := range b.Len() {
+		if b.Node(row) != node {
+			node = b.Node(row)
+			corner = (node/g.Columns*l.columns + node%g.Columns) * l.parts
+		}
+		r := b.Record(row)
+		cell := corner + part(r[slot.Basis+2]+r[slot.Basis+3])*l.columns + part(r[slot.Basis+1]+r[slot.Basis+3])
+		u, v := float64(r[slot.Velocity]), float64(r[slot.Velocity+1])
+		s := (*[censusSums]float64)(sums[cell*censusSums:])
+		*s = [...]float64{s[0] + 1, s[1] + u, s[2] + v, s[3] + u*u, s[4] + u*v, s[5] + v*v}
+	}
+}
+
+func newCensus(sums []float64) Census {
+	census := make(Census, 0, len(sums)/censusSums)
+	for s := range slices.Chunk(sums, censusSums) {
+		var m Moments
+		if s[0] > 0 {
+			mean := vecAt(s, 1).Scale(1 / s[0])
+			m = Moments{s[0], mean, symAt(s, 3).Scale(1 / s[0]).Sub(mean.Outer())}
+		}
+		census = append(census, m)
+	}
+	return census
+}
+
+// windows pools, for each node of the census's own grid, the steps that are nearest to it.
+func (c Census) windows(g *grid.Grid) []Moments {
+	l, windows := LatticeOf(g), make([]Moments, g.Nodes())
+	for cell, m := range c {
+		windows[l.node(cell)].Add(m)
+	}
+	return windows
+}
+
+// Flux is a field's law at a node, for a step of one interval about which nothing else is known.
+func (r *Result) Flux(scene *Scene, field, node int) Moments {
+	f := &r.Map()[field]
+	mean, scale := f.At(&r.Grid, scene.StepFrom(&r.Grid, r.Grid.Place(node)))
+	return Moments{r.Support[field][node], mean, scale.Scale(f.Inflation())}
+}

@@ -1,0 +1,112 @@
+package motion
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/track"
+)
+
+// A Comparison says where two models' traffic differs.
+type Comparison struct {
+	Frame track.Frame
+	// Nodes are those of the model with the finer grid. They run from the south-west, along Rows rows
+	// of Columns.
+	Columns, Rows int
+	Nodes         []Change
+}
+
+// Traffic describes the steps of all fields that start nearer to one node than to any other.
+type Traffic struct {
+	// U and V are the mean velocity, and Covariance is about it. They are NaN if there are no steps.
+	U, V       float64
+	Covariance Covariance
+	// Support counts the steps.
+	Support float64
+}
+
+// A Change compares two models at a node. Its measures are NaN unless it HasData.
+type Change struct {
+	X, Y     float64
+	Old, New Traffic
+	// VelocityChange is the length of the difference of the mean velocities. If nothing had changed,
+	// it would stay under VelocityNoise 19 times in 20.
+	VelocityChange, VelocityNoise float64
+	// Distance is the geodesic distance between the covariances, after each has been drawn towards the
+	// pooled one by two independent steps' worth. DistanceNoise bounds it likewise.
+	Distance, DistanceNoise float64
+	// PValue is the chance of so large a difference in either, if nothing had changed.
+	PValue float64
+	// Changed is set so that about 5% of the nodes that have it, at most, have it by chance.
+	Changed bool
+}
+
+// HasData reports whether both models have ten steps or more at the node.
+func (c *Change) HasData() bool { return !math.IsNaN(c.PValue) }
+
+// Count returns how many nodes changed, and how many have data.
+func (c *Comparison) Count() (changed, withData int) {
+	for _, n := range c.Nodes {
+		if n.HasData() {
+			withData++
+		}
+		if n.Changed {
+			changed++
+		}
+	}
+	return changed, withData
+}
+
+// ErrNotFitted occurs when a made-up model, such as the Plaza, is compared or updated.
+var ErrNotFitted = errors.New("the model was not fitted to tracks, so it has no record of its traffic")
+
+// Compare maps where the traffic of two models differs by more than sampling noise explains. The
+// models may have different fields and grids. The noise allows for autocorrelation along tracks, and
+// is that of models fitted to different tracks: where they share some, as a model and its update do,
+// the test errs towards no change.
+func Compare(old, next *Model) (*Comparison, error) {
+	if old.members[0].Census == nil || next.members[0].Census == nil {
+		return nil, ErrNotFitted
+	}
+	if a, b := old.Frame(), next.Frame(); a.Geographic != b.Geographic {
+		return nil, fmt.Errorf("the models have different frames: the old was fitted to tracks in %s, the new to tracks in %s", placeKind(a), placeKind(b))
+	}
+	if err := checkIntervals(old.scene.Interval, next.scene.Interval); err != nil {
+		return nil, err
+	}
+	contrasts, host := em.Contrasts(old.view(), next.view())
+	g := &host.Result.Grid
+	result := &Comparison{Frame: host.Frame, Columns: g.Columns, Rows: g.Rows}
+	for n, c := range contrasts {
+		place := host.Chart.Out(g.Place(n))
+		result.Nodes = append(result.Nodes, Change{
+			X: place.X, Y: place.Y, Old: newTraffic(c.Old), New: newTraffic(c.New),
+			VelocityChange: c.Shift, VelocityNoise: c.ShiftNoise, Distance: c.Distance, DistanceNoise: c.DistanceNoise,
+			PValue: c.PValue, Changed: c.Changed,
+		})
+	}
+	if _, withData := result.Count(); withData == 0 {
+		return nil, fmt.Errorf("the models have no place in common: no node has %d steps of each; check that they are of one scene, in the same units", em.LeastContrast)
+	}
+	return result, nil
+}
+
+// checkIntervals refuses tracks whose velocities are not measured alike.
+func checkIntervals(old, next float64) error {
+	if max(old, next) > 1.5*min(old, next) {
+		return fmt.Errorf("the old tracks' points are %.6g apart in time and the new tracks' %.6g, and the spread of velocities depends on that: "+
+			"give both the same unit of time, and thin the denser", old, next)
+	}
+	return nil
+}
+
+func (m *Model) view() em.View { return em.View{Scene: m.scene, Result: m.members[0]} }
+
+func newTraffic(m em.Moments) Traffic {
+	if m.Count == 0 {
+		return Traffic{U: math.NaN(), V: math.NaN(), Covariance: unknownCovariance()}
+	}
+	return Traffic{m.Mean.X, m.Mean.Y, Covariance(m.Spread), m.Count}
+}

@@ -1,0 +1,158 @@
+package motion
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/covary-go/covary/internal/plane"
+	"github.com/covary-go/covary/track"
+)
+
+// DiffusivityOptions are the settings of Diffusivity. The zero value of each is its default.
+type DiffusivityOptions struct {
+	// MaxLag is the longest lag. By default it is the longest that a quarter of the steps can be
+	// followed for, up to 1024 median intervals.
+	MaxLag float64
+	// Origin, if set, gives a region's diffusivity: only steps that start in it count, though their
+	// tracks are followed wherever they go.
+	Origin  *track.Box
+	Threads int
+}
+
+// A Diffusivity says how fast tracks spread about the mean flow.
+type Diffusivity struct {
+	// Variance is that of the velocities about the mean flow.
+	Variance Covariance
+	// Lags are whole numbers of median intervals: each of the first 16, and then ever further apart.
+	Lags []Lag
+	// Plateau indexes the first lag that is four times the integral time scale or more. By then the
+	// tensor has levelled off, if it ever does. It is -1 if there is no such lag.
+	Plateau int
+}
+
+// A Lag holds the diffusivity after a length of time.
+type Lag struct {
+	Lag float64
+	// Tensor is in squared units of length per unit of time. Noise can make it indefinite.
+	Tensor Covariance
+	// Error holds the standard error of each entry of Tensor, and ScalarError that of Scalar.
+	Error       Covariance
+	ScalarError float64
+	// TimeScale is the integral time scale: the trace of Tensor over that of the variance.
+	TimeScale float64
+	// Steps counts those whose tracks went on for this long.
+	Steps int
+}
+
+// Scalar is the diffusivity averaged over directions: half the trace.
+func (l *Lag) Scalar() float64 { return plane.Sym(l.Tensor).Trace() / 2 }
+
+// Limits on the longest lag, in median intervals.
+const (
+	defaultLongestLag = 1 << 10
+	longestLag        = 1 << 20
+)
+
+// Diffusivity measures the single-particle diffusivity of tracks about the map of all traffic:
+//
+//	K(lag) = symmetric part of < v'(t) d'(t, lag)^T >
+//
+// where v' is a step's velocity less the map's, and d' is the integral of v' over the lag that
+// follows the middle of that step. This is the integral of the autocovariance of v', and half the
+// rate at which the dispersion grows. Standard errors treat whole tracks as the independent units.
+func (m *Model) Diffusivity(ctx context.Context, tracks track.Source, o DiffusivityOptions) (*Diffusivity, error) {
+	longest := float64(defaultLongestLag)
+	if o.MaxLag != 0 {
+		if longest = math.Floor(o.MaxLag/m.scene.Interval + 1e-3); !(longest >= 1 && longest <= longestLag) {
+			return nil, fmt.Errorf("the longest lag must be from 1 to %d times the model's interval of %.6g", longestLag, m.scene.Interval)
+		}
+	}
+	d := m.newDrift(lagLadder(int(longest)), o.Origin)
+	totals := make([]lagTotal, len(d.lags))
+	for stretches, err := range eachTrack(ctx, m, tracks, o.Threads, 16, func(_ *workspace, t track.Track) [][]lagSum { return d.sums(t.Points) }) {
+		if err != nil {
+			return nil, err
+		}
+		for _, sums := range stretches {
+			for i, sum := range sums {
+				totals[i].add(sum)
+			}
+		}
+	}
+	if totals[1].steps == 0 {
+		return nil, errors.New("there is nothing to measure diffusivity on: it needs tracks of three points or more, with no gap, that start steps in the region")
+	}
+	return m.newDiffusivity(d.lags, totals, o.MaxLag == 0), nil
+}
+
+// lagLadder lists zero and then lags up to the longest, in intervals.
+func lagLadder(longest int) (lags []float64) {
+	for lag := 0; lag < longest; lag += max(lag/8, 1) {
+		lags = append(lags, float64(lag))
+	}
+	return append(lags, float64(longest))
+}
+
+func (m *Model) newDiffusivity(lags []float64, totals []lagTotal, trim bool) *Diffusivity {
+	const settled = 4 // time scales; an exponential autocovariance has 2% left to give
+	speed, variance := m.scene.Speed(), totals[0].mean()
+	unit := speed * m.scene.Unit
+	result := &Diffusivity{Variance: Covariance(variance.Scale(speed * speed)), Plateau: -1}
+	for i := 1; i < len(lags) && totals[i].steps > 0 && (!trim || 4*totals[i].steps >= totals[1].steps); i++ {
+		tensor, errs := totals[i].mean(), totals[i].errors()
+		timeScale := tensor.Trace() / variance.Trace()
+		if result.Plateau < 0 && lags[i] >= settled*timeScale {
+			result.Plateau = len(result.Lags)
+		}
+		result.Lags = append(result.Lags, Lag{
+			Lag: lags[i] * m.scene.Interval, Tensor: Covariance(tensor.Scale(unit)),
+			Error: Covariance{errs[0] * unit, errs[1] * unit, errs[2] * unit}, ScalarError: errs[3] * unit,
+			TimeScale: timeScale * m.scene.Interval, Steps: totals[i].steps,
+		})
+	}
+	return result
+}
+
+// A lagSum is over the steps of one stretch of track, each weighed by its length in time.
+type lagSum struct {
+	steps   int
+	time    float64
+	product plane.Sym
+}
+
+// A lagTotal is over stretches, with what the variance of a ratio of sums over them needs.
+type lagTotal struct {
+	lagSum
+	stretches  float64
+	timeSquare float64
+	// squares and crosses are, for each of entries, its square and its product with the time.
+	squares, crosses [4]float64
+}
+
+func entries(s plane.Sym) [4]float64 { return [...]float64{s.XX, s.XY, s.YY, s.Trace() / 2} }
+
+func (t *lagTotal) add(s lagSum) {
+	if s.steps == 0 {
+		return
+	}
+	t.steps, t.time, t.product = t.steps+s.steps, t.time+s.time, t.product.Add(s.product)
+	t.stretches, t.timeSquare = t.stretches+1, t.timeSquare+s.time*s.time
+	for i, x := range entries(s.product) {
+		t.squares[i], t.crosses[i] = t.squares[i]+x*x, t.crosses[i]+x*s.time
+	}
+}
+
+func (t *lagTotal) mean() plane.Sym { return t.product.Scale(1 / t.time) }
+
+// errors are NaN for a single stretch.
+func (t *lagTotal) errors() (errs [4]float64) {
+	for i, mean := range entries(t.mean()) {
+		errs[i] = math.NaN()
+		if square := t.squares[i] - 2*mean*t.crosses[i] + mean*mean*t.timeSquare; t.stretches > 1 {
+			errs[i] = math.Sqrt(max(square, 0)*t.stretches/(t.stretches-1)) / t.time
+		}
+	}
+	return errs
+}
