@@ -73,7 +73,7 @@ func Compare(old, next *Model) (*Comparison, error) {
 	if a, b := old.Frame(), next.Frame(); a.Geographic != b.Geographic {
 		return nil, fmt.Errorf("the models have different frames: the old was fitted to tracks in %s, the new to tracks in %s", placeKind(a), placeKind(b))
 	}
-	if err := checkIntervals(old.scene.Interval, next.scene.Interval); err != nil {
+	if err := checkIntervals(old.scene.Interval, next.scene.Interval, likeIntervals); err != nil {
 		return nil, err
 	}
 	contrasts, host := em.Contrasts(old.view(), next.view())
@@ -93,9 +93,12 @@ func Compare(old, next *Model) (*Comparison, error) {
 	return result, nil
 }
 
+// likeIntervals is the ratio within which two median intervals give comparable velocities.
+const likeIntervals = 1.5
+
 // checkIntervals refuses tracks whose velocities are not measured alike.
-func checkIntervals(old, next float64) error {
-	if max(old, next) > 1.5*min(old, next) {
+func checkIntervals(old, next, ratio float64) error {
+	if max(old, next) > ratio*min(old, next) {
 		return fmt.Errorf("the old tracks' points are %.6g apart in time and the new tracks' %.6g, and the spread of velocities depends on that: "+
 			"give both the same unit of time, and thin the denser", old, next)
 	}

@@ -59,9 +59,12 @@ func (d *Driver) Next(totals []*Totals, threads int) {
 	if d.Closed == closingPasses || !d.Runs[0].Member.Memory {
 		for i, r := range d.Runs {
 			floats.Mul(totals[i].Switches, r.Best().Switch)
+			r.Anchor.addCounts(totals[i].Switches)
 			d.Results = append(d.Results, newResult(r, totals[i]))
 		}
-		sortResults(d.Results)
+		if d.Runs[0].Anchor == nil { // an update's map stays with one member
+			sortResults(d.Results)
+		}
 		d.Results[0].Census = newCensus(totals[0].Census)
 	}
 }

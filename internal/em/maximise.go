@@ -15,15 +15,20 @@ import (
 // maximise is the M step. It uses up the totals.
 func (r *Run) maximise(t *Totals, threads int) *Member {
 	old, next := r.Member, *r.Member
-	sums := t.Law.byField()
+	sums := r.Anchor.addSupport(t.Law.byField())
 	floats.Mul(t.Switches, old.Switch)
+	r.Anchor.addCounts(t.Switches)
 	if r.isWarming() {
 		r.Prior.Wide, r.Prior.Switch = wideness(r.Scene, &old.Grid, sums), sceneSwitching(&old.Form, t.Switches)
 		r.Prior.Law = newFieldPriors(r.Scene, old.Law, sums)
+		r.Anchor.holdMemory(r.Prior.Law, sums)
 	}
 	next.Switch = Switching(&old.Form, t.Switches, r.Prior.Switch)
 	cues := cuesOf(&old.Form)
 	next.Law = r.eachField(old.Law, sums, r.Prior.Law, threads, func(s *fieldStep, k int, scratch *systems) {
+		if r.Anchor != nil {
+			r.Anchor.tether(r.Anchor.Member.Law, k, &r.Settings).pull(s)
+		}
 		s.fitMean(scratch, old.Memory)
 		// The residuals of the first update are those of a mean of zero.
 		if r.Age > 0 {
@@ -35,7 +40,7 @@ func (r *Run) maximise(t *Totals, threads int) *Member {
 				s.fitTail()
 			}
 		}
-		if r.isWarming() {
+		if r.isWarming() && r.Anchor == nil { // an anchor's noise is measured at the old centres
 			s.recentre(cues)
 		}
 	})
@@ -66,8 +71,11 @@ func (r *Run) fitNoise(s *fieldStep, t *Totals, field int, scratch *systems) {
 
 // fitFlow refits the law without memory. It is outside the objective, so its prior stays current.
 func (r *Run) fitFlow(m *Member, t *Totals, threads int) Law {
-	sums := t.Flow.byField()
-	return r.eachField(m.Flow, sums, newFieldPriors(r.Scene, m.Flow, sums), threads, func(s *fieldStep, _ int, scratch *systems) {
+	sums := r.Anchor.addSupport(t.Flow.byField())
+	return r.eachField(m.Flow, sums, newFieldPriors(r.Scene, m.Flow, sums), threads, func(s *fieldStep, k int, scratch *systems) {
+		if r.Anchor != nil {
+			r.Anchor.tether(r.Anchor.Member.Flow, k, &r.Settings).pull(s)
+		}
 		s.fitMean(scratch, false)
 		switch {
 		case r.Age == 0:

@@ -38,7 +38,7 @@ func newResult(r *Run, t *Totals) *Result {
 	if m.Memory {
 		sums = t.Flow.byField() // these include first steps
 	}
-	order := byShare(sums)
+	order := byShare(r.Anchor.addSupport(sums))
 	result := &Result{
 		Member:  Member{Form: m.Form},
 		Summary: Summary{t.Steps, t.LogLikelihood / float64(t.Steps), r.Curve, r.Passes, r.Converged},

@@ -50,6 +50,8 @@ type Run struct {
 	Settings
 	Seeds *Seeds
 	Prior Prior
+	// Anchor is set in an update.
+	Anchor *Anchor
 	// Member is the next to be tried, and Accepted the last that raised the objective.
 	Member, Accepted *Member
 	// Age counts updates, and Passes the passes over the present data.
@@ -117,7 +119,7 @@ func (r *Run) Pass() *Pass {
 func (r *Run) Next(t *Totals, threads int) {
 	r.Passes++
 	if !r.isWarming() {
-		objective := (t.LogLikelihood + r.Prior.logDensity(r.Member, &r.Settings)) / float64(t.Steps)
+		objective := (t.LogLikelihood + r.Prior.logDensity(r.Member, &r.Settings) + r.Anchor.logDensity(r.Member, &r.Prior, &r.Settings)) / float64(t.Steps)
 		last := math.Inf(-1)
 		if r.Accepted != nil {
 			last = r.Curve[len(r.Curve)-1]
