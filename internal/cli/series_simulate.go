@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -66,12 +65,12 @@ func (s *seriesSimulation) settle(cmd *cobra.Command) error {
 		return usagef("there must be 1 to %d variables", series.MaxVariables)
 	case changed("nu") && (!(s.Nu > 2) || changed("tails") && s.tails == series.GaussianTails):
 		return usagef("--nu must be over 2, and is for --tails student")
-	case changed("truth") && (filepath.Clean(s.truth.path) == filepath.Clean(s.out.path) || isStandardStream(s.truth.path) && isStandardStream(s.out.path)):
+	case changed("truth") && (sameFile(s.truth.path, s.out.path) || isStandardStream(s.truth.path) && isStandardStream(s.out.path)):
 		return usagef("--truth and the rows need a file each")
 	}
 	for i, name := range s.names {
 		if name == "" || name == "t" || slices.Contains(s.names[:i], name) {
-			return usagef("--names must differ from each other, from t and from nothing: %q does not", name)
+			return usagef("--names has %q, which is empty, repeated or the time column's", name)
 		}
 	}
 	for i := len(s.names); i < s.Variables; i++ {
@@ -89,6 +88,12 @@ func (s *seriesSimulation) settle(cmd *cobra.Command) error {
 func (s *seriesSimulation) run(cmd *cobra.Command) error {
 	if err := s.settle(cmd); err != nil {
 		return err
+	}
+	if s.edges != "" {
+		var err error
+		if s.Graph, err = readPairs(cmd, s.edges, s.names); err != nil {
+			return err
+		}
 	}
 	simulator, err := series.NewSimulator(s.Simulation)
 	if err != nil {
