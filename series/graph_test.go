@@ -2,6 +2,7 @@ package series_test
 
 import (
 	"fmt"
+	"log"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -308,4 +309,34 @@ func TestNetworkUnderACommonFactor(t *testing.T) {
 			t.Fail()
 		}
 	}
+}
+
+func ExampleNetwork() {
+	filter, err := series.NewFilter([]string{"rain", "river", "dam"}, series.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	network, err := series.NewNetwork(filter)
+	if err != nil {
+		log.Fatal(err)
+	}
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		rain := r.NormFloat64()
+		river := rain + r.NormFloat64()
+		if _, err := network.Update([]float64{rain, river, river + r.NormFloat64()}); err != nil {
+			log.Fatal(err)
+		}
+	}
+	links, err := network.Links(nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, link := range links {
+		fmt.Println(filter.Names()[link.A], filter.Names()[link.B], link.Probability > 0.5)
+	}
+	// Output:
+	// rain river true
+	// rain dam false
+	// river dam true
 }

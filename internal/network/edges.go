@@ -1,6 +1,10 @@
 package network
 
-import "math"
+import (
+	"math"
+
+	"github.com/covary-go/covary/internal/lane"
+)
 
 const (
 	// slab is the prior variance of an edge's Fisher z.
@@ -18,11 +22,15 @@ func (t *Tracker) Edges(probability, partial []float64) {
 	for k := range t.averages {
 		t.consult(k, factors, partial)
 	}
+	for pair, logFactor := range factors {
+		factors[pair] = min(logFactor, 500)
+	}
+	lane.Exp(lane.Best, factors, factors)
 	pair, pairs, sparsity := 0, 0.0, 10.0
 	for i, active := range t.active {
 		for j := range i {
 			if active && t.active[j] {
-				factors[pair], partial[pair] = math.Exp(min(factors[pair], 500)), max(-1, min(1, partial[pair]))
+				partial[pair] = max(-1, min(1, partial[pair]))
 				pairs++
 			} else {
 				factors[pair], partial[pair] = math.NaN(), math.NaN()
@@ -49,33 +57,45 @@ func (t *Tracker) Edges(probability, partial []float64) {
 	}
 }
 
+// A test turns a squared Fisher z into a log Bayes factor for an edge. Without one, z is normal about
+// zero with variance 1/freedom; an edge adds slab to that.
+type test struct{ gain, penalty float64 }
+
+func newTest(freedom float64) test {
+	return test{gain: freedom * slab * freedom / (1 + slab*freedom) / 2, penalty: math.Log(1+slab*freedom) / 2}
+}
+
 // consult adds span k's part of each pair's log Bayes factor and partial correlation. Each end of a
 // pair has half a say, spread over the spans that it trusts.
 func (t *Tracker) consult(k int, logFactors, partial []float64) {
 	nodes := t.averages[k].nodes
-	penalties, deviations := t.scratch[:t.d], t.scratch[t.d:]
 	for i := range nodes {
-		penalties[i], deviations[i] = math.Log(1+slab*nodes[i].freedom), math.Sqrt(nodes[i].variance)
+		t.tests[i], t.deviations[i] = nodes[i].test, math.Sqrt(nodes[i].variance)
 	}
 	for i := range nodes {
-		n, say := &nodes[i], t.trust[i][k]/2
-		if 2*say < leastTrust {
+		if t.trust[i][k] < leastTrust {
 			continue
 		}
-		for j, r2 := range n.strengths {
+		n, say := &nodes[i], t.trust[i][k]/2
+		slopes, tests, deviations := n.slopes[:t.d], t.tests[:t.d], t.deviations[:t.d]
+		scale, pair := say/deviations[i], i*(i-1)/2
+		for j, z2 := range n.strengths[:t.d] {
 			if j == i {
+				pair = i*(i+1)/2 + i
 				continue
 			}
-			freedom, penalty := n.freedom, penalties[i]
-			if nodes[j].freedom < freedom {
-				freedom, penalty = nodes[j].freedom, penalties[j]
+			weaker := n.test // of the end with fewer rows
+			if tests[j].gain < weaker.gain {
+				weaker = tests[j]
 			}
-			pair := max(i, j)*(max(i, j)-1)/2 + min(i, j)
-			// Fisher's z is normal about zero with variance 1/freedom, and slab more for an edge.
-			z2 := freedom * squaredZ(min(1, float64(r2)))
-			logFactors[pair] += say * (z2*slab*freedom/(1+slab*freedom) - penalty) / 2
+			logFactors[pair] += say * (weaker.gain*float64(z2) - weaker.penalty)
 			// The slope is -Kij/Kii, and a residual's variance is 1/Kii.
-			partial[pair] += say * float64(n.slopes[j]) * deviations[j] / deviations[i]
+			partial[pair] += scale * float64(slopes[j]) * deviations[j]
+			if j < i {
+				pair++
+			} else {
+				pair += j
+			}
 		}
 	}
 }

@@ -46,7 +46,8 @@ type Tracker struct {
 	random           *rand.Rand
 	y                []float64
 	missing, present []int
-	scratch          []float64
+	tests            []test
+	deviations       []float64
 }
 
 // An average is the discounted sum of the outer products over one span, and the fits to it.
@@ -62,7 +63,7 @@ type average struct {
 func New(d int, seed uint64, threads int) *Tracker {
 	t := &Tracker{
 		d: d, active: make([]bool, d), trust: make([][spans]float64, d),
-		threads: 1, random: smc.NewStream(seed).Rand, y: make([]float64, d), scratch: make([]float64, 2*d),
+		threads: 1, random: smc.NewStream(seed).Rand, y: make([]float64, d), tests: make([]test, d), deviations: make([]float64, d),
 	}
 	if d >= 64 { // below this a row is less work than waking a thread
 		t.threads = parallel.Threads(threads)

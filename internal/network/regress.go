@@ -21,11 +21,10 @@ type node struct {
 	throughFactor         []float64 // further coefficients, on every variable; empty without the factor
 	variance, logVariance float64   // of the residual
 
-	// For each other variable: its squared correlation with this one given the (other) neighbours,
-	// and its coefficient if it were one. They are most of the memory, and need few digits.
+	// For each other variable: the squared Fisher z of its correlation with this one given the (other)
+	// neighbours, and its coefficient if it were one. They are most of the memory, and need few digits.
 	strengths, slopes []float32
-	// freedom is the reciprocal of the variance of a correlation's Fisher z.
-	freedom float64
+	test              test
 
 	seen, seenSquares float64 // sums of the discounts of the rows that had this variable
 	score             float64
@@ -50,9 +49,9 @@ func (n *node) rows() float64 {
 	return n.seen * n.seen / n.seenSquares
 }
 
-// squaredZ is the square of Fisher's atanh(r), by a Padé form that is within 1% up to r = 0.6. Past
-// that it errs low, where an edge is in no doubt.
-func squaredZ(r2 float64) float64 { return r2 / (1 - 2*r2/3) }
+// squaredZ is the square of Fisher's atanh(r), where r² = explained/whole. Its Padé form is within
+// 1% up to r = 0.6, and errs low past that, where an edge is in no doubt.
+func squaredZ(explained, whole float64) float64 { return explained / (whole - explained*(2.0/3)) }
 
 // A search holds the scratch space of forward selection, which is a pivoted Cholesky factorisation
 // that stops early. Its candidates are the d variables and then the common factor.
@@ -80,7 +79,7 @@ func (s *search) regress(a *average, i int, active []bool) {
 	rows := n.rows()
 	s.start(a, i, active, rows)
 	residual := s.choose(a, i, rows)
-	n.freedom = max(0, rows-float64(len(s.chosen))-3)
+	n.test = newTest(max(0, rows-float64(len(s.chosen))-3))
 	if rows >= rowsPerNeighbour { // until then the standard value of 1 is the better guess
 		n.variance = residual / a.total * (1 + 2*float64(len(s.chosen))/rows)
 		n.logVariance = math.Log(n.variance)
@@ -117,7 +116,7 @@ func (s *search) choose(a *average, i int, rows float64) float64 {
 				best, explained = j, c*c/s.own[j]
 			}
 		}
-		if best < 0 || squaredZ(min(1, explained/s.own[i]))*(rows-float64(len(s.chosen))-3) < chance {
+		if best < 0 || squaredZ(explained, max(explained, s.own[i]))*(rows-float64(len(s.chosen))-3) < chance {
 			break
 		}
 		s.sweep(a, best, i)
@@ -183,14 +182,21 @@ func (s *search) record(a *average, i int, residual float64) {
 		floats.Scale(factorSlope, n.throughFactor)
 		n.throughFactor[i] = 0
 	}
+	measure := func(j int, isNeighbour bool) {
+		slope := s.cross[j]/s.own[j] + factorSlope*a.common.loadings[j]
+		explained := slope * slope * s.own[j]
+		whole := max(residual, explained)
+		if isNeighbour { // the residual already lacks what it explains
+			whole = residual + explained
+		}
+		n.slopes[j], n.strengths[j] = float32(slope), float32(squaredZ(explained, whole))
+	}
 	for j, own := range s.own[:d] {
 		if n.strengths[j], n.slopes[j] = 0, 0; own > s.least[j] {
-			slope := s.cross[j]/own + factorSlope*a.common.loadings[j]
-			n.slopes[j], n.strengths[j] = float32(slope), float32(slope*slope*own/residual)
+			measure(j, false)
 		}
 	}
-	// The residual already lacks what a neighbour explains.
 	for _, j := range n.neighbours {
-		n.strengths[j] /= 1 + n.strengths[j]
+		measure(j, true)
 	}
 }
