@@ -144,7 +144,7 @@ func standardize(dst *mat.SymDense, sign float64) {
 	for i := range m.N {
 		row := m.Data[i*m.Stride:][:m.N]
 		for j := i + 1; j < m.N; j++ {
-			row[j] = min(max(sign*row[j]/(row[i]*m.Data[j*m.Stride+j]), -1), 1)
+			row[j] = min(max(sign*row[j]/(row[i]*m.Data[j*m.Stride+j]), -1), 1) + 0 // and -0 becomes 0
 		}
 		if row[i] > 0 {
 			row[i] = 1
@@ -158,14 +158,24 @@ func (f *Filter) precision(dst *mat.SymDense, horizon int) error {
 	if err != nil {
 		return err
 	}
+	// Off a known graph, the inverse of the adaptive filter's next row holds only rounding.
+	sparse := f.options.Graph != nil && f.options.Method == Adaptive && horizon == 1
 	resize(dst, len(f.names))
 	for i := range f.names {
 		for j := range i + 1 {
-			if f.active(i) && f.active(j) {
-				dst.SetSym(i, j, inverse.At(i, j))
-			} else {
+			switch {
+			case !f.active(i) || !f.active(j):
 				dst.SetSym(i, j, math.NaN())
+			case sparse && i != j:
+				dst.SetSym(i, j, 0)
+			default:
+				dst.SetSym(i, j, inverse.At(i, j))
 			}
+		}
+	}
+	for _, edge := range f.options.Graph {
+		if i, j := edge[0], edge[1]; f.active(i) && f.active(j) {
+			dst.SetSym(i, j, inverse.At(i, j))
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package series_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"math"
@@ -238,17 +239,43 @@ func TestAKnownGraphImprovesTheAdaptiveForecast(t *testing.T) {
 		if t.Logf("the graph gains %.3f nats a row", gain); !(gain > 0.1) {
 			t.Fail()
 		}
-		var precision mat.SymDense
-		if err := confined.Forecast(&precision, series.PrecisionQuantity, 1); err != nil {
+		var covariance, precision mat.SymDense
+		confined.Covariance(&covariance, 1)
+		inverse, err := spd.Inverse(&covariance)
+		if err := errors.Join(err, confined.Forecast(&precision, series.PrecisionQuantity, 1)); err != nil {
 			t.Fatal(err)
+		}
+		if !mat.EqualApprox(&precision, inverse, 1e-7) {
+			t.Error("the precision is not the inverse of the covariance")
 		}
 		for i := range d {
 			for j := range i {
-				if law.precision.At(i, j) == 0 && math.Abs(precision.At(i, j)) > 1e-7 {
+				if law.precision.At(i, j) == 0 && precision.At(i, j) != 0 {
 					t.Fatalf("the precision is %v off the graph", precision.At(i, j))
 				}
 			}
 		}
+	}
+}
+
+func TestNetworkOfTheJumpingWalkFindsAChain(t *testing.T) {
+	const d, seeds = 7, 10
+	law := sparseLaw{precision: mat.NewSymDense(d, nil)}
+	for i := range d {
+		if law.precision.SetSym(i, i, 1); i > 0 {
+			law.precision.SetSym(i-1, i, -0.3)
+			law.edges = append(law.edges, [2]int{i - 1, i})
+		}
+	}
+	mean := 0.0
+	for seed := range uint64(seeds) {
+		law.Normal, _ = distmv.NewNormalPrecision(make([]float64, d), law.precision, rand.NewPCG(seed, 14))
+		n := newNetworkRun(t, d, series.Options{Method: series.Walk, Walk: series.WalkOptions{LearnGraph: true}})
+		f1, _, _ := law.judge(n.feed(law, 500, nil))
+		mean += f1 / seeds
+	}
+	if t.Logf("F1 %.3f", mean); mean < 0.9 {
+		t.Fail()
 	}
 }
 
