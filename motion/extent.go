@@ -5,9 +5,17 @@ import (
 	"github.com/covary-go/covary/track"
 )
 
-// Extent gives the chart on which the nodes of Map are evenly spaced, and the places on it of the
-// first node and the last.
-func (m *Model) Extent() (chart track.Chart, low, high plane.Vec) {
+// An Extent says where a model lies, on the chart along whose axes its nodes are evenly spaced.
+type Extent struct {
+	Chart track.Chart
+	// Low and High are the corners of the tracks that it was fitted to, stragglers aside.
+	Low, High plane.Vec
+	// FirstNode and LastNode are the corners of the grid, which may reach further.
+	FirstNode, LastNode plane.Vec
+}
+
+// Extent returns that of the model's Map.
+func (m *Model) Extent() Extent {
 	g := &m.members[0].Grid
-	return m.scene.Chart, g.Origin, g.Place(g.Nodes() - 1)
+	return Extent{m.scene.Chart, m.scene.Low, m.scene.High, g.Origin, g.Place(g.Nodes() - 1)}
 }

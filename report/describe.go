@@ -13,8 +13,9 @@ var (
 )
 
 // headingRamp goes round from east, by north, west and south. It serves when there are too many
-// fields for a colour each.
-var headingRamp = ramp{vermilion, rgb(0xc99400), green, rgb(0x2fa3c9), blue, rgb(0x5b4fb0), rgb(0xbf62a0), rgb(0xc8485e), vermilion}
+// fields for a colour each. East and west differ in hue and north and south in lightness, which are
+// the two contrasts that red-green colour blindness leaves.
+var headingRamp = ramp{vermilion, rgb(0xd39e00), rgb(0x3fae7f), rgb(0x35a3d6), blue, rgb(0x3f3d9e), rgb(0x64195f), rgb(0xab2a40), vermilion}
 
 // colourOf gives the colour of a field's mark at a place, which points along a vector of the view.
 func (s *scene) colourOf(f *flow, p, vector vec) ink {

@@ -47,9 +47,9 @@ type flow struct {
 
 // readFlows takes the model's fields to the view's axes, busiest first.
 func (s *scene) readFlows(m *motion.Map) {
-	_, low, high := s.Model.Extent()
-	size := high.Sub(low)
-	s.grid = grid.Grid{Origin: low, Spacing: xy(size.X/float64(m.Columns-1), size.Y/float64(m.Rows-1)), Columns: m.Columns, Rows: m.Rows}
+	extent := s.Model.Extent()
+	size := extent.LastNode.Sub(extent.FirstNode)
+	s.grid = grid.Grid{Origin: extent.FirstNode, Spacing: xy(size.X/float64(m.Columns-1), size.Y/float64(m.Rows-1)), Columns: m.Columns, Rows: m.Rows}
 	for k, layer := range m.Fields {
 		f := &flow{number: k, Share: layer.Share, nodes: make([]law, len(layer.Nodes))}
 		for n, node := range layer.Nodes {
@@ -73,14 +73,18 @@ func (s *scene) lawAt(f *flow, p vec) (l law) {
 	return l
 }
 
-// measureUse finds where each field is used: from the tracks if there are enough to stand for the
-// model's own, and otherwise from the support of its nodes.
-func (s *scene) measureUse() {
+// tracksStandForModel reports whether there are enough tracks to show where the model's own went.
+func (m *Motion) tracksStandForModel() bool {
 	steps := 0
-	for _, t := range s.Tracks {
+	for _, t := range m.Tracks {
 		steps += len(t.Labels)
 	}
-	fromTracks := steps > 0 && steps >= min(s.summary.Steps/2, 10_000)
+	return steps > 0 && steps >= min(m.Model.Summary().Steps/2, 5000)
+}
+
+// measureUse finds where each field is used: from the tracks, or else from the support of its nodes.
+func (s *scene) measureUse() {
+	fromTracks := s.tracksStandForModel()
 	side := min(96, math.Sqrt(300_000/float64(len(s.flows))))
 	columns, rows := max(2, math.Round(side*s.view.W/viewSide)), max(2, math.Round(side*s.view.H/viewSide))
 	spacing := xy(s.view.W/columns, s.view.H/rows)

@@ -18,6 +18,11 @@ type Motion struct {
 	// Tracks are drawn faintly, and show more finely than the model's grid where each field is
 	// used. A sample of 200,000 steps shows all that can be seen.
 	Tracks []motion.TrackLabels
+	// Oddest, the oddest first, and Evaluation are shown only in HTML.
+	Oddest     []OddTrack
+	Evaluation *motion.Evaluation
+	// Change compares an older model with this one, for the ChangeLayer.
+	Change *motion.Comparison
 	// Time spells the times of the tracks.
 	Time table.TimeFormat
 	// LengthUnit and TimeUnit name the tracks' units. They default to "units" and "s"; for tracks
@@ -28,6 +33,13 @@ type Motion struct {
 	Background *Background
 	// Layer is what colours the map: in a figure, and when the page opens.
 	Layer Layer
+}
+
+// An OddTrack is a track that has steps, with what the model expected of it.
+type OddTrack struct {
+	Score motion.TrackScore
+	// Expected is a forecast from the track's points up to the first of its worst stretch.
+	Expected []motion.Prediction
 }
 
 // A Background is a picture under the map.
@@ -65,9 +77,15 @@ func (m Motion) Write(w io.Writer, format Format) error {
 	if m.Model == nil {
 		return errors.New("a motion report needs a model")
 	}
+	if m.Layer == ChangeLayer && m.Change == nil {
+		return errors.New("the change layer needs another model to compare with")
+	}
 	s, err := newScene(&m)
 	if err != nil {
 		return err
+	}
+	if format == HTML {
+		return s.writePage(w)
 	}
 	return s.writeFigure(w, format)
 }

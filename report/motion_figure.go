@@ -156,11 +156,10 @@ func (s *scene) drawSmall(in inset, f *flow, land []line) {
 		in.fill(landInk, in.placed(shape.simplified(0.4/in.scale)))
 	}
 	in.image(in.box, s.paint(func(p vec) ink {
-		use := s.sample(f.passes, p)
-		if use < 0.6*f.least {
-			return dataInk.faded(0.08 * s.presence(p))
+		if tint := f.tint(s.sample(f.passes, p)); tint > 0 {
+			return f.Colour.faded(tint)
 		}
-		return f.Colour.faded(0.1 + 0.2*min(1, use/f.peak))
+		return dataInk.faded(0.08 * s.presence(p))
 	}))
 	s.drawMarks(in, s.alone(f, clamp(0.42/in.scale, 1, 3.4)), clamp(in.W/400, 0.55, 0.8), false)
 	in.ring(ruleInk, 1, in.outline())

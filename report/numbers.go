@@ -99,3 +99,19 @@ func (n numbers) MarshalJSON() ([]byte, error) {
 	}
 	return append(text, ']'), nil
 }
+
+// spellFixed writes so many decimals, and a dash for NaN.
+func spellFixed(x float64, decimals int) string {
+	if !finite(x) {
+		return "–"
+	}
+	return strconv.FormatFloat(x, 'f', decimals, 64)
+}
+
+// spellPercentile never rounds up to 100.
+func spellPercentile(p float64) string {
+	if p >= 99.995 {
+		return "> 99.99"
+	}
+	return spellFixed(p, 2)
+}

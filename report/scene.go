@@ -5,6 +5,7 @@ import (
 	"image"
 	"iter"
 	"math"
+	"slices"
 
 	"golang.org/x/image/draw"
 
@@ -109,13 +110,26 @@ func (s *scene) faintTracks(budget int, tolerance float64) (lines []line, opacit
 	return lines, clamp(75/math.Sqrt(length+1), 0.06, 0.55)
 }
 
-// photo returns the background, no larger than it is shown, and paled so that marks stand out.
+// photo returns the view of the background, no finer than it is shown. It is pale and nearly grey,
+// so that colour belongs to the marks.
 func (s *scene) photo() image.Image {
-	size := s.Background.Image.Bounds().Size()
-	scale := min(1.4, float64(max(size.X, size.Y))/viewSide)
-	pale := image.NewRGBA(image.Rect(0, 0, max(1, int(scale*s.view.W)), max(1, int(scale*s.view.H))))
+	source := s.Background.Image
+	low, high, _ := s.view.ground(s.Background) // newView has checked it
+	a, b := s.view.fromFlat(low), s.view.fromFlat(high)
+	scale := clamp(float64(source.Bounds().Dx())/(b.X-a.X), 0.5, 1.4)
+	pixel := func(p vec) image.Point { return image.Pt(int(math.Round(scale*p.X)), int(math.Round(scale*p.Y))) }
+	pale := image.NewRGBA(image.Rectangle{Max: pixel(s.view.at(1, 1))})
 	draw.Draw(pale, pale.Rect, image.White, image.Point{}, draw.Src)
-	draw.BiLinear.Scale(pale, pale.Rect, s.Background.Image, s.Background.Image.Bounds(), draw.Over, nil)
-	draw.Draw(pale, pale.Rect, image.NewUniform(paper.faded(0.5)), image.Point{}, draw.Over)
+	if ground := (image.Rectangle{pixel(a), pixel(b)}).Canon(); ground.Dx() < 4*pale.Rect.Dx() {
+		draw.BiLinear.Scale(pale, ground, source, source.Bounds(), draw.Over, nil)
+	} else { // which does not work on the parts out of view
+		draw.ApproxBiLinear.Scale(pale, ground, source, source.Bounds(), draw.Over, nil)
+	}
+	for rgba := range slices.Chunk(pale.Pix, 4) {
+		light := (3*int(rgba[0]) + 6*int(rgba[1]) + int(rgba[2])) / 10
+		for c := range 3 {
+			rgba[c] = uint8((12*255 + 6*light + 2*int(rgba[c])) / 20)
+		}
+	}
 	return pale
 }

@@ -27,23 +27,43 @@ type view struct {
 	box
 }
 
-// newView frames the model's grid, or the background if there is one.
+// newView frames the scene.
 func newView(m *Motion) (*view, error) {
-	chart, low, high := m.Model.Extent()
+	extent := m.Model.Extent()
+	chart, low, high := extent.Chart, extent.Low, extent.High
 	if chart.Geographic && m.YDown {
 		return nil, errors.New("y can run down only for tracks in x and y, and these are in degrees")
 	}
 	v := &view{chart: chart}
+	if chart.Geographic && m.tracksStandForModel() { // the projection would give a stray near a pole half of the map
+		var heights []float64
+		for _, t := range m.Tracks {
+			for _, p := range t.Track.Points {
+				heights = append(heights, chart.In(p.Place()).Y)
+			}
+		}
+		south, north := quantiles(heights, 0.002, 0.998)
+		if north > 55 {
+			high.Y = clamp(north, low.Y, high.Y)
+		}
+		if south < -55 {
+			low.Y = clamp(south, low.Y, high.Y)
+		}
+	}
 	low, high = v.flatten(low), v.flatten(high)
 	size := high.Sub(low)
 	size = size.Add(xy(1, 1).Scale(0.05 * max(size.X, size.Y)))
 	size = xy(max(size.X, 0.7*size.Y), max(size.Y, 0.4*size.X))
 	if m.Background != nil {
-		var err error
-		if low, high, err = v.ground(m.Background); err != nil {
+		first, last, err := v.ground(m.Background)
+		if err != nil {
 			return nil, err
 		}
-		size = high.Sub(low)
+		// A scene that lies in a small part of its background is shown with all of it.
+		whole := last.Sub(first)
+		if (box{first.X, first.Y, whole.X, whole.Y}).holds(low.Toward(high, 0.5)) && size.X*size.Y < whole.X*whole.Y/2 {
+			low, high, size = first, last, whole
+		}
 	}
 	scale, down := viewSide/max(size.X, size.Y), -1.0
 	if m.YDown {
@@ -79,8 +99,10 @@ func (v *view) flatten(onChart vec) vec {
 	return onChart
 }
 
-func (v *view) fromChart(onChart vec) vec {
-	flat := v.flatten(onChart).Sub(v.origin)
+func (v *view) fromChart(onChart vec) vec { return v.fromFlat(v.flatten(onChart)) }
+
+func (v *view) fromFlat(flat vec) vec {
+	flat = flat.Sub(v.origin)
 	return xy(flat.X*v.scale.X, flat.Y*v.scale.Y)
 }
 

@@ -16,7 +16,7 @@ func init() { register(topGroup, newDemo) }
 var demoCommands = [][]string{
 	{"motion", "simulate", "--tracks", "900", "-o", "@tracks.csv"},
 	{"motion", "fit", "@tracks.csv", "--fields", "3", "-o", "@model.json"},
-	{"motion", "report", "@model.json", "@tracks.csv", "--units", "m/s", "--title", "People crossing a simulated plaza", "-o", "@motion.png"},
+	{"motion", "report", "@model.json", "@tracks.csv", "--units", "m/s", "--title", "People crossing a simulated plaza", "-o", "@motion.html", "-o", "@motion.png"},
 }
 
 func newDemo() *cobra.Command {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -24,6 +25,8 @@ func init() { register(motionGroup, newMotionReport) }
 
 // drawnSteps is about the most steps that are labelled for a picture. More could not be seen.
 const drawnSteps = 200_000
+
+const mostOddTracks = 100
 
 // reportOutput holds the files that a report is written to.
 type reportOutput struct{ paths []string }
@@ -79,7 +82,8 @@ type motionReport struct {
 	out               reportOutput
 	background, units string
 	extent            *track.Box
-	threads           int
+	threads, top      int
+	older             string
 }
 
 func newMotionReport() *cobra.Command {
@@ -103,6 +107,8 @@ func newMotionReport() *cobra.Command {
 	})
 	flags.BoolVar(&r.YDown, "y-down", false, "y runs down the picture, as a camera's does")
 	choiceFlag(cmd, &r.Layer, "layer", "`flow|uncertainty|switching|change`: what colours the map")
+	flags.StringVar(&r.older, "compare", "", "older `MODEL` whose difference from this one is the change layer")
+	flags.IntVar(&r.top, "top", 20, "oddest tracks to list")
 	threadsFlag(cmd, &r.threads)
 	r.in.addFlags(cmd)
 	return cmd
@@ -112,7 +118,16 @@ func (r *motionReport) run(cmd *cobra.Command, modelPath string, trackPaths []st
 	if r.extent != nil && r.background == "" {
 		return usagef("--extent places a --background, and there is none")
 	}
+	if r.Layer == report.ChangeLayer && r.older == "" {
+		return usagef("--layer change needs --compare MODEL")
+	}
+	if r.top < 0 || r.top > mostOddTracks {
+		return usagef("--top must be from 0 to %d; motion score lists any number", mostOddTracks)
+	}
 	if r.Model, err = loadModel(cmd, modelPath); err != nil {
+		return err
+	}
+	if err := r.compare(cmd); err != nil {
 		return err
 	}
 	r.LengthUnit, r.TimeUnit, _ = strings.Cut(r.units, "/")
@@ -133,6 +148,21 @@ func (r *motionReport) run(cmd *cobra.Command, modelPath string, trackPaths []st
 		r.Title = titleFor("Motion", named)
 	}
 	return r.out.write(cmd, r.Write)
+}
+
+func (r *motionReport) compare(cmd *cobra.Command) error {
+	if r.older == "" {
+		return nil
+	}
+	older, err := loadModel(cmd, r.older)
+	if err != nil {
+		return err
+	}
+	if !cmd.Flags().Changed("layer") {
+		r.Layer = report.ChangeLayer
+	}
+	r.Change, err = motion.Compare(older, r.Model)
+	return err
 }
 
 // titleFor names a report after its input.
@@ -164,7 +194,7 @@ func (r *motionReport) readBackground(cmd *cobra.Command) error {
 	if r.LengthUnit == "" {
 		r.LengthUnit = "px"
 	}
-	_, low, high := r.Model.Extent()
+	low, high := r.Model.Extent().Low, r.Model.Extent().High
 	size := picture.Bounds().Size()
 	if reach := max(high.X/float64(size.X), high.Y/float64(size.Y)); reach < 0.65 || reach > 1.25 || min(low.X/float64(size.X), low.Y/float64(size.Y)) < -0.25 {
 		notef(cmd, "the background has %d x %d pixels, but the scene runs from %.4g,%.4g to %.4g,%.4g: if they do not match, give --extent",
@@ -207,6 +237,39 @@ func (r *motionReport) readTracks(cmd *cobra.Command, paths []string) error {
 			return err
 		}
 		r.Tracks = append(r.Tracks, labels)
+	}
+	if !r.out.hasPage() {
+		return nil
+	}
+	if err := r.findOddest(cmd.Context(), data.set); err != nil {
+		return err
+	}
+	evaluation, err := r.Model.Evaluate(cmd.Context(), sampleTracks(data.set, drawnSteps/5), motion.EvaluateOptions{Windows: 500, Threads: r.threads})
+	if err == nil { // tracks that are too short to evaluate can still be drawn
+		r.Evaluation = &evaluation
+	}
+	return cmd.Context().Err()
+}
+
+func (r *motionReport) findOddest(ctx context.Context, set *track.Set) error {
+	if r.top == 0 {
+		return nil
+	}
+	scores, err := r.Model.Oddest(ctx, set, r.top, motion.ScoreOptions{Threads: r.threads})
+	if err != nil {
+		return err
+	}
+	leadUps := &track.Set{Units: set.Units}
+	for _, score := range scores {
+		const remembered = 200 // points, beyond which the past no longer tells on a forecast
+		first := score.Worst.First
+		leadUps.Tracks = append(leadUps.Tracks, track.Track{ID: score.Track.ID, Points: score.Track.Points[max(0, first-remembered) : first+1]})
+	}
+	for forecast, err := range r.Model.Forecast(ctx, leadUps, motion.ForecastOptions{Threads: r.threads}) {
+		if err != nil {
+			return err
+		}
+		r.Oddest = append(r.Oddest, report.OddTrack{Score: scores[len(r.Oddest)], Expected: forecast.Predictions})
 	}
 	return nil
 }
