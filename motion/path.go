@@ -35,22 +35,6 @@ func (d *draw) noise(tail float64) plane.Vec {
 	return d.direction.Scale(math.Sqrt((math.Exp(2*tail*d.energy) - 1) / tail))
 }
 
-// pick returns the index on which a uniform number falls, among probabilities that sum to one. It
-// looks at first before the rest.
-func pick(probabilities []float64, u float64, first int) int {
-	if u -= probabilities[first]; u < 0 {
-		return first
-	}
-	for i, p := range probabilities {
-		if i != first {
-			if u -= p; u < 0 {
-				return i
-			}
-		}
-	}
-	return first
-}
-
 // A path is a track being drawn from one member.
 type path struct {
 	em.History
@@ -63,7 +47,7 @@ type path struct {
 func (m *Model) newPath(from *em.State, member int, u float64) path {
 	p := path{from.History, member, m.Fields()}
 	if from.Steps > 0 {
-		p.state = pick(from.Beliefs[member*m.Fields():][:m.Fields()], u, 0)
+		p.state = em.Pick(from.Beliefs[member*m.Fields():][:m.Fields()], u, 0)
 	}
 	return p
 }
@@ -73,8 +57,8 @@ func (m *Model) extend(p *path, time float64, d *draw, calm float64) {
 	member, scene := m.members[p.member], m.scene
 	var step em.Step
 	scene.Prepare(&step, &member.Grid, &p.History, scene.Intervals(time-p.Time))
-	node := member.Grid.Corners(step.Node)[pick(step.Basis[:], d.corner, 0)]
-	p.state = pick(member.SwitchRow(node, p.state), d.field, min(p.state, member.Fields-1))
+	node := member.Grid.Corners(step.Node)[em.Pick(step.Basis[:], d.corner, 0)]
+	p.state = em.Pick(member.SwitchRow(node, p.state), d.field, min(p.state, member.Fields-1))
 	field := &member.Law[p.state]
 	if p.Steps == 0 {
 		field = &m.ensemble().FirstLaw(p.member)[p.state]

@@ -17,7 +17,8 @@ type Ensemble struct {
 	members []*tables[float64]
 	smooth  sync.Once
 	// flow is the best member without its memory.
-	flow func() *tables[float64]
+	flow        func() *tables[float64]
+	flockTables func() *flockTables
 }
 
 // NewEnsemble takes the best member first.
@@ -26,6 +27,7 @@ func NewEnsemble(scene *Scene, members ...*Member) *Ensemble {
 	for _, m := range members {
 		e.members = append(e.members, newTables[float64](m, lane.Fitting[float64](m.Fields)))
 	}
+	e.flockTables = sync.OnceValue(e.newFlockTables)
 	e.flow = sync.OnceValue(func() *tables[float64] {
 		best := e.members[0]
 		flow := &Member{Form: Form{Grid: best.Grid, Fields: best.Fields, Student: best.Student}, Law: best.firstLaw, Switch: best.Switch}

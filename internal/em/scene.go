@@ -83,20 +83,45 @@ func (s *Scene) Prepare(step *Step, g *grid.Grid, h *History, intervals float64)
 		// The floor is an error of position, and the latest change of velocity fades over a long step.
 		step.Floor /= intervals * intervals
 		step.Cues[slot.TrackCues] = math.Log(intervals)
-		excess = excess.Scale(1 / math.Sqrt(max(intervals, 1)))
+		excess = excess.Scale(fade(intervals))
 	}
 	velocity := h.smooth.Add(excess)
 	step.Memory = [...]float64{velocity.X, velocity.Y, excess.X, excess.Y}
 	if h.Steps == 0 {
 		return
 	}
-	least := tuneLeast * math.Sqrt(s.Floor)
-	speed, shake := h.velocity.Norm(), h.shake
-	if h.Steps == 1 {
-		shake = speed / 4 // one step shows no change; the third cue corrects the guess
-	}
+	least, speed := s.leastCue(), h.velocity.Norm()
+	shake := h.shake + speed*h.shakeGuess()
 	step.Cues[0], step.Cues[1], step.Cues[2] = math.Log(speed+least), math.Log(shake+least), 1/float64(h.Steps*h.Steps)
 	step.Cues[slot.TrackCues+1] = h.lastLogInterval
+}
+
+func fade(intervals float64) float64 { return 1 / math.Sqrt(max(intervals, 1)) }
+
+func (s *Scene) leastCue() float64 { return tuneLeast * math.Sqrt(s.Floor) }
+
+// shakeGuess is the share of speed that stands in for shake. One step shows no change; the third cue
+// corrects the guess.
+func (h *History) shakeGuess() float64 {
+	if h.Steps == 1 {
+		return 0.25
+	}
+	return 0
+}
+
+// rates are the weights of a step in a History's averages.
+type rates struct{ velocity, smooth, shake float64 }
+
+func (h *History) rates(intervals float64) rates {
+	if h.Steps == 0 {
+		return rates{1, 1, 0}
+	}
+	// A short step's velocity is mostly error of position, so it counts by its length.
+	smooth, length := smoothingRate, min(intervals, 1)
+	if intervals != 1 {
+		smooth = -math.Expm1(intervals * math.Log(1-smoothingRate))
+	}
+	return rates{length, max(smooth, tuneYoung*length/float64(h.Steps+1)), max(tuneShake, 1/float64(h.Steps))}
 }
 
 // StepFrom prepares a track's first step, of one interval, from a place on the chart.
@@ -108,18 +133,10 @@ func (s *Scene) StepFrom(g *grid.Grid, place plane.Vec) *Step {
 
 // Take moves h along a step that ends at a place and time, and turns its vectors with it.
 func (h *History) Take(step *Step, place plane.Vec, time float64, turn plane.Vec) {
-	if h.Steps == 0 {
-		h.velocity, h.smooth = step.Velocity, step.Velocity
-	} else {
-		rate := smoothingRate
-		if step.Intervals != 1 {
-			rate = -math.Expm1(step.Intervals * math.Log(1-smoothingRate))
-		}
-		// A short step's velocity is mostly error of position, so it counts by its length.
-		velocity := h.velocity.Toward(step.Velocity, min(step.Intervals, 1))
-		h.shake += max(tuneShake, 1/float64(h.Steps)) * (velocity.Sub(h.velocity).Norm() - h.shake)
-		h.velocity, h.smooth = velocity, h.smooth.Toward(step.Velocity, max(rate, tuneYoung*min(step.Intervals, 1)/float64(h.Steps+1)))
-	}
+	rates := h.rates(step.Intervals)
+	velocity := h.velocity.Toward(step.Velocity, rates.velocity)
+	h.shake += rates.shake * (velocity.Sub(h.velocity).Norm() - h.shake)
+	h.velocity, h.smooth = velocity, h.smooth.Toward(step.Velocity, rates.smooth)
 	if turn != plane.NoTurn {
 		h.velocity, h.smooth = h.velocity.Turn(turn), h.smooth.Turn(turn)
 	}

@@ -1,0 +1,148 @@
+package motion
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/internal/lane"
+	"github.com/covary-go/covary/internal/lane/slot"
+	"github.com/covary-go/covary/internal/plane"
+	"github.com/covary-go/covary/internal/smc"
+	"github.com/covary-go/covary/track"
+)
+
+// A setting turns the plaza's tracks into those of another kind.
+type setting struct {
+	name string
+	// degrees, if set, is those in a metre of the plaza, whose corner lies at origin.
+	degrees float64
+	origin  plane.Vec
+	uneven  bool
+}
+
+var settings = []setting{
+	{name: "plane"},
+	{name: "uneven", uneven: true},
+	{name: "street", degrees: 1e-5, origin: plane.Vec{X: 10, Y: 55}},
+	{name: "ocean", degrees: 1, origin: plane.Vec{X: 150, Y: 25}, uneven: true},
+}
+
+// walkers are the plaza's, with inertia.
+func (s setting) walkers(tracks int, seed uint64) *track.Set {
+	set, rng := &track.Set{Units: track.Frame{Geographic: s.degrees > 0}}, smc.NewStream(seed)
+	for t := range Plaza().Simulate(SimulateOptions{Tracks: tracks, Seed: seed}).All(context.Background()) {
+		var points []track.Point
+		place := t.Points[0].Place()
+		for i, p := range t.Points {
+			place = place.Toward(p.Place(), 0.6)
+			if p.X, p.Y = place.X, place.Y; s.degrees > 0 {
+				p.X, p.Y = s.origin.X+s.degrees*p.X, s.origin.Y+s.degrees*p.Y
+			}
+			if i == 0 || !s.uneven || rng.Float64() < 0.7 {
+				points = append(points, p)
+			}
+		}
+		set.Tracks = append(set.Tracks, track.Track{ID: t.ID, Points: points})
+	}
+	return set
+}
+
+var settingModels sync.Map
+
+func (s setting) model(t testing.TB) *Model {
+	if m, ok := settingModels.Load(s); ok {
+		return m.(*Model)
+	}
+	m, err := Fit(t.Context(), s.walkers(600, 1), Options{Fields: 8, Grid: 7, Members: 1, Iterations: 12})
+	if err != nil {
+		t.Fatal(err)
+	}
+	settingModels.Store(s, m)
+	return m
+}
+
+func eachSetting(t *testing.T, test func(*testing.T, setting, *Model)) {
+	for _, s := range settings {
+		t.Run(s.name, func(t *testing.T) { test(t, s, s.model(t)) })
+	}
+}
+
+// A flock whose paths all take the same draws must follow the scalar path that takes them too.
+func TestFlockFollowsScalarPath(t *testing.T) {
+	eachSetting(t, func(t *testing.T, s setting, m *Model) {
+		rng, filter := smc.NewStream(3), em.Filter{Ensemble: m.ensemble()}
+		var flock em.Flock
+		for i, walker := range s.walkers(30, 2).Tracks {
+			from, origin := stateAfter(&filter, walker.Points[:min(1+i%5, len(walker.Points))]), rng.Float64()
+			p := m.newPath(from, 0, origin)
+			flock.Start(m.ensemble(), from, slices.Repeat([]float64{origin}, slot.BlockPaths), 0.7)
+			for step := range 10 {
+				d, time := randomDraw(rng.Rand), p.Time+[]float64{1, 0.4, 1, 1.3}[step%4]
+				d.corner = 0 // the south-west
+				draws := em.Draws{Noise: make([]lane.DrawBlock, 1), Picks: slices.Repeat([]em.Picks{{East: 1, North: 1, Field: float32(d.field)}}, slot.BlockPaths)}
+				for row, v := range []float64{d.direction.X, d.direction.Y, d.energy} {
+					draws.Noise[0][row] = lane.PathRow(slices.Repeat([]float32{float32(v)}, slot.BlockPaths))
+				}
+				if _, basis := m.file.Form.Grid.Locate(p.Place); basis[0] < 1e-3 {
+					break
+				}
+				m.extend(&p, time, &d, 0.7)
+				flock.Step(time, &draws)
+				// A reference some steps away tests the offsets too.
+				place, _ := flock.Median(flock.Mean().Add(plane.Vec{X: 3, Y: -2}))
+				if apart, _ := m.scene.Chart.Displacement(place, p.Place); !(apart.Norm() < 2e-3*m.scene.Unit) {
+					t.Fatalf("track %d, step %d: %v units apart", i, step, apart.Norm()/m.scene.Unit)
+				}
+			}
+		}
+	})
+}
+
+func TestForecastAgreesWithSamples(t *testing.T) {
+	eachSetting(t, func(t *testing.T, s setting, m *Model) {
+		raw := *m.file
+		raw.Calibration = nil
+		m, set, options := newModel(&raw, m.members), s.walkers(1, 4), ForecastOptions{Steps: 6, Paths: 8000}
+		set.Tracks[0].Points = set.Tracks[0].Points[:8]
+		for forecast := range m.Forecast(t.Context(), set, options) {
+			for samples := range m.Sample(t.Context(), set, options) {
+				for step, p := range forecast.Predictions {
+					held, square := 0.0, 0.0
+					for _, path := range samples.Paths {
+						distance := m.distance(&p, path[step])
+						if square += distance * distance / 8000; distance <= p.R90 {
+							held += 1.0 / 8000
+						}
+					}
+					if math.Abs(held-0.9) > 0.02 || math.Abs(square-2) > 0.3 {
+						t.Errorf("step %d: the ellipse holds %.3f, and the mean squared distance is %.2f", step+1, held, square)
+					}
+				}
+			}
+		}
+	})
+}
+
+func BenchmarkForecast(b *testing.B) {
+	for _, s := range settings {
+		b.Run(s.name, func(b *testing.B) {
+			m := s.model(b)
+			w, cone := workspace{Filter: em.Filter{Ensemble: m.ensemble()}}, m.newCone(12, 1, defaultPaths, 0)
+			var states []*em.State
+			for _, t := range s.walkers(200, 2).Tracks {
+				states = append(states, stateAfter(&w.Filter, t.Points[:1+len(t.Points)/3]))
+			}
+			var predictions []Prediction
+			var times []float64
+			for i := 0; b.Loop(); i++ {
+				from := states[i%len(states)]
+				times = (&schedule{steps: 12, spacing: 1}).times(times[:0], from.Time)
+				predictions = cone.predict(predictions[:0], from, times, &w.cloud)
+			}
+		})
+	}
+}
