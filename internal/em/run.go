@@ -1,6 +1,7 @@
 package em
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -124,7 +125,7 @@ func (r *Run) Next(t *Totals, threads int) {
 		if r.Accepted != nil {
 			last = r.Curve[len(r.Curve)-1]
 		}
-		if r.Accepted != nil && r.Retreats <= mostRetreats && !(objective > last-rounding) {
+		if r.Accepted != nil && r.Retreats <= mostRetreats && !(objective > last-min(rounding, cmp.Or(r.Tolerance, rounding))) {
 			r.retreat()
 			return
 		}
