@@ -9,6 +9,7 @@ import (
 const (
 	// meanMemory is the most rows that the mean and its dynamics remember.
 	meanMemory = 2000
+	noiseRate  = 0.03
 	// A mean or a dynamic counts only so far as its chi-squared statistic exceeds these. Returns
 	// have little of either, and with many variables the noise in them is dear.
 	meanEvidence    = 4
@@ -50,9 +51,15 @@ func (c *centre) learn(x float64, stuck bool) {
 		c.known = 0
 		return
 	}
-	// A glitch is cut down to size. A lasting shift inflates the noise until it gets through.
+	// An outlier is cut down to size, and a glitch passed over. A lasting shift inflates the noise until it gets through.
 	limit := 6 * math.Sqrt(c.noise)
-	surprise := min(max(x-c.next(), -limit), limit)
+	surprise := x - c.next()
+	if math.Abs(surprise) > 3*limit {
+		c.noise += noiseRate * limit * limit
+		c.learn(math.NaN(), stuck)
+		return
+	}
+	surprise = min(max(surprise, -limit), limit)
 	x = c.next() + surprise
 	y := x - c.level()
 	if c.known == len(c.lag) {
@@ -65,7 +72,7 @@ func (c *centre) learn(x float64, stuck bool) {
 	c.shift(y)
 	c.known = min(c.known+1, len(c.lag))
 	if !stuck {
-		c.noise += 0.03 * (surprise*surprise - c.noise)
+		c.noise += noiseRate * (surprise*surprise - c.noise)
 	}
 	c.count = min(c.count+1, meanMemory)
 	c.spread += (y*y - c.spread) / c.count

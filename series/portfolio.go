@@ -16,6 +16,8 @@ import (
 const (
 	// historyLength is the number of a portfolio's standardised returns that are kept.
 	historyLength = 2500
+	// wildest bounds one of them, so that a bad price does not set the expected shortfall for years.
+	wildest = 25
 	// Until they are many, the tail comes from a Student-t with priorTail degrees of freedom. It
 	// counts for as many returns as would put priorLosses beyond the quantile.
 	priorTail   = 5
@@ -109,6 +111,7 @@ func (f *Filter) recordPortfolio() {
 	if f.lastReturn = value; math.IsNaN(value) || math.IsInf(value, 0) {
 		return
 	}
+	value = min(max(value, -wildest), wildest)
 	if len(p.history) == historyLength {
 		at, _ := slices.BinarySearch(p.sorted, p.history[0])
 		p.sorted, p.history = slices.Delete(p.sorted, at, at+1), slices.Delete(p.history, 0, 1)

@@ -118,7 +118,7 @@ func (f *Filter) setStatus(i int, status Status) {
 func (f *Filter) review(i int, x float64) {
 	v := &f.variables[i]
 	if math.IsNaN(x) {
-		if v.absent++; v.absent >= absenceLimit && v.status == Active {
+		if v.absent++; v.absent >= absenceLimit && v.status != WarmingUp {
 			f.setStatus(i, Stopped)
 		}
 		return

@@ -67,7 +67,7 @@ func (n *seriesNotes) describe(event series.EventKind, v series.Variable) (kind,
 	case v.Status == series.Stopped:
 		return "has stopped", "; its cells are empty unless it returns"
 	case v.Status == series.Active && n.begun:
-		return "starts late", "; it has a forecast from the next row on"
+		return "starts late or again", "; it has a forecast from the next row on"
 	}
 	return "", ""
 }

@@ -23,6 +23,7 @@ type Engine struct {
 	d, rows int
 	rate    float64
 	moments []float64 // S, upper triangle
+	floors  []float64 // of the variances, which a stuck variable would drive to zero
 
 	// Scratch.
 	order  []int // the variables present in the row, then the others
@@ -34,7 +35,7 @@ type Engine struct {
 func New(d int, halfLife float64) *Engine {
 	return &Engine{
 		d: d, rate: 1 - math.Exp2(-1/halfLife),
-		moments: make([]float64, d*d), factor: make([]float64, d*d), filled: make([]float64, d),
+		moments: make([]float64, d*d), factor: make([]float64, d*d), floors: make([]float64, d), filled: make([]float64, d),
 	}
 }
 
@@ -43,12 +44,15 @@ func (e *Engine) Start(i int, variance float64) {
 	for j := range e.d {
 		e.moments[min(i, j)*e.d+max(i, j)] = 0
 	}
-	e.moments[i*e.d+i] = variance
+	e.moments[i*e.d+i], e.floors[i] = variance, ridge*variance
 }
+
+// Stop implements engine.Stopper.
+func (e *Engine) Stop(i int) { e.Start(i, 0) }
 
 func (e *Engine) forecast(i, j int) float64 {
 	if i == j {
-		return e.moments[i*e.d+i]
+		return max(e.moments[i*e.d+i], e.floors[i])
 	}
 	return (1 - ridge) * e.moments[min(i, j)*e.d+max(i, j)]
 }
@@ -99,7 +103,7 @@ func (e *Engine) arrange(values []float64) int {
 	}
 	present := len(e.order)
 	for i, x := range values {
-		if math.IsNaN(x) && e.moments[i*e.d+i] > 0 {
+		if math.IsNaN(x) && e.floors[i] > 0 {
 			e.order = append(e.order, i)
 		}
 	}
@@ -137,5 +141,5 @@ func (e *Engine) learn(values []float64, root blas64.Triangular) {
 // State implements engine.Engine.
 func (e *Engine) State(c *engine.Codec) {
 	c.Int(&e.rows)
-	c.Floats(e.moments)
+	c.Floats(e.moments, e.floors)
 }
