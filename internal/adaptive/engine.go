@@ -27,28 +27,35 @@ const (
 	// baseProneness, where the average is about 1.
 	pronenessRate = 0.002
 	baseProneness = 0.15
+	// The size of its jumps starts at usualJump, and follows their score at jumpSizeRate.
+	usualJump    = 15
+	smallestJump = 5
+	largestJump  = 1000
+	jumpSizeRate = 0.07
 	// largest bounds a scaled value, so that its square is finite.
 	largest = 1e100
 )
 
 // Engine implements engine.Engine.
 type Engine struct {
-	rates     *rates
-	scales    *scales
-	shape     *shape
-	leading   [leadingTerms]float64
-	proneness []float64
-	started   []bool
+	rates       *rates
+	scales      *scales
+	shape       *shape
+	leading     [leadingTerms]float64
+	proneness   []float64
+	jumpSize    []float64 // over the variable's variance given the others
+	started     []bool
+	calibration calibration
 
 	// Derived from the above.
 	active []int
 	formed bool
 
 	// Scratch.
-	law                      *law
-	present, missing         []int
-	precision, forecast      *square.Matrix
-	y, z, pull, slope, sizes []float64
+	law                              *law
+	present, missing                 []int
+	precision, forecast              *square.Matrix
+	values, y, z, pull, slope, sizes []float64
 }
 
 // New returns an engine for d variables. The graph may be nil. With one there is no stretch and no
@@ -58,7 +65,7 @@ func New(d int, graph *spd.Graph) *Engine {
 		rates: newRates(), scales: newScales(d), shape: newShape(d, newConfinement(graph)), law: newLaw(d),
 		started: make([]bool, d), precision: square.New(d), forecast: square.New(d),
 	}
-	for _, v := range []*[]float64{&e.proneness, &e.y, &e.z, &e.pull, &e.slope, &e.sizes} {
+	for _, v := range []*[]float64{&e.proneness, &e.jumpSize, &e.values, &e.y, &e.z, &e.pull, &e.slope, &e.sizes} {
 		*v = square.Vector(d)
 	}
 	e.shape.reweigh(e.rates)
@@ -69,7 +76,7 @@ func New(d int, graph *spd.Graph) *Engine {
 func (e *Engine) Start(i int, variance float64) {
 	nu := minTail + e.rates.value[tailRate]
 	e.scales.start(i, variance, min(nu/(nu-2), 1.5))
-	e.proneness[i] = 1
+	e.proneness[i], e.jumpSize[i] = 1, usualJump
 	e.setStarted(i, true)
 }
 
@@ -136,7 +143,7 @@ func (e *Engine) prepare() (stretch, error) {
 	chance := e.jumpChance()
 	for _, i := range e.active {
 		e.law.chance[i] = chance * e.proneness[i] / total
-		e.law.size[i] = jumpSize / (e.shape.inverse.At(i, i) - (1-1/s.factor)*e.pull[i]*e.pull[i]/s.reach)
+		e.law.size[i] = e.jumpSize[i] / (e.shape.inverse.At(i, i) - (1-1/s.factor)*e.pull[i]*e.pull[i]/s.reach)
 	}
 	return s, nil
 }
@@ -190,16 +197,42 @@ func (e *Engine) Observe(row engine.Row) (engine.Score, error) {
 	if err != nil {
 		return engine.Score{}, err
 	}
+	copy(e.values, row.Values)
+	score := engine.Score{LogDensity: e.evaluate(s), ESS: math.NaN()}
+	score.Probability = e.calibration.correct(e.law.probability(e.present), !row.Stale)
+	if row.Stale {
+		return score, nil
+	}
+	// A stuck variable is scored like any other, but it would teach the rest that rows are
+	// small and tails heavy. They learn as if it were missing.
+	stuck := 0
+	for _, i := range e.present {
+		if e.scales.watch(i, e.y[i], row.Stuck[i]) {
+			e.values[i] = math.NaN()
+			stuck++
+		}
+	}
+	if stuck < len(e.present) {
+		if stuck > 0 {
+			e.evaluate(s)
+		}
+		e.learn(s)
+	}
+	return score, nil
+}
+
+// evaluate returns the log density of e.values.
+func (e *Engine) evaluate(s stretch) float64 {
 	e.present, e.missing = e.present[:0], e.missing[:0]
 	clear(e.y)
 	logScale := 0.0
 	for _, i := range e.active {
-		if math.IsNaN(row.Values[i]) {
+		if math.IsNaN(e.values[i]) {
 			e.missing = append(e.missing, i)
 			continue
 		}
 		e.present = append(e.present, i)
-		e.y[i] = clip(row.Values[i]/e.scales.value[i], largest)
+		e.y[i] = clip(e.values[i]/e.scales.value[i], largest)
 		logScale += e.scales.log[i]
 	}
 
@@ -211,13 +244,7 @@ func (e *Engine) Observe(row engine.Row) (engine.Score, error) {
 		logDet += math.Log(e.precision.Sweep(i))
 	}
 	e.precision.MulVec(e.z, e.y)
-	score := engine.Score{ESS: math.NaN()}
-	score.LogDensity = e.law.evaluate(e.y, e.z, e.present, e.precision, logDet) - logScale
-	score.Probability = e.law.probability(e.present)
-	if !row.Stale {
-		e.learn(row, s)
-	}
-	return score, nil
+	return e.law.evaluate(e.y, e.z, e.present, e.precision, logDet) - logScale
 }
 
 // State implements engine.Engine.
@@ -225,7 +252,7 @@ func (e *Engine) State(c *engine.Codec) {
 	e.rates.state(c)
 	e.scales.state(c)
 	e.shape.state(c)
-	c.Floats(e.leading[:], e.proneness)
+	c.Floats(e.leading[:], e.calibration[:], e.proneness, e.jumpSize)
 	for i := range e.started {
 		c.Bool(&e.started[i])
 	}

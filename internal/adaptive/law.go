@@ -11,17 +11,11 @@ import (
 	"github.com/covary-go/covary/internal/square"
 )
 
-const (
-	// minTail is the fewest degrees of freedom, kept clear of 2, where the covariance ends.
-	minTail = 2.5
-	// jumpSize is the variance that a jump adds, over the variable's variance given the others.
-	jumpSize = 15.0
-	// jumpShare is the part of a variable's surprise that a jump in it explains.
-	jumpShare = jumpSize / (1 + jumpSize)
-)
+// minTail is the fewest degrees of freedom, kept clear of 2, where the covariance ends.
+const minTail = 2.5
 
 // law is the distribution of a scaled row y: a Student-t, in which at most one variable also jumps,
-// as on a firm's own news or a sensor's glitch. A jump in variable i adds jumpSize/K_ii to entry ii
+// as on a firm's own news or a sensor's glitch. A jump in variable i adds size[i] to entry ii
 // of the scale matrix, whose inverse is K. That is a change of rank one, so every case costs O(1)
 // once z = K y is known.
 type law struct {
@@ -35,6 +29,7 @@ type law struct {
 	weight    float64   // the expected precision of the row's common scale, about 1
 	weightedQ float64   // the expected product of that and the squared distance
 	tailSlope float64   // the derivative of the log density in nu
+	sizeSlope []float64 // and in the log of each size
 	jumped    []float64 // the posterior chance of each jump
 	cleaned   []float64 // y, less its expected jumps
 	doubt     []float64 // the weighted variance of what was taken off
@@ -45,7 +40,7 @@ type law struct {
 
 func newLaw(d int) *law {
 	l := &law{angles: make([]angle, d+1)}
-	for _, v := range []*[]float64{&l.chance, &l.size, &l.jumped, &l.cleaned, &l.doubt, &l.distance, &l.logs, &l.share} {
+	for _, v := range []*[]float64{&l.chance, &l.size, &l.sizeSlope, &l.jumped, &l.cleaned, &l.doubt, &l.distance, &l.logs, &l.share} {
 		*v = square.Vector(d)
 	}
 	return l
@@ -101,6 +96,7 @@ func (l *law) evaluate(y, z []float64, present []int, precision *square.Matrix, 
 		variance := l.share[a] / precision.At(i, i)
 		jump, part := variance*z[i], l.logs[a]/l.weight
 		l.cleaned[i] = y[i] - part*jump
+		l.sizeSlope[i] = l.share[a] / 2 * (l.logs[a]*(1-l.share[a])*z[i]*z[i]/precision.At(i, i) - l.jumped[i])
 		l.doubt[i] = l.jumped[i]*variance + l.weight*part*(1-part)*jump*jump
 	}
 	l.tailSlope = (mathext.Digamma(power)-mathext.Digamma(l.nu/2)-n/l.nu)/2 - meanLog/2 + l.weightedQ/(2*l.nu)
@@ -108,12 +104,13 @@ func (l *law) evaluate(y, z []float64, present []int, precision *square.Matrix, 
 }
 
 // probability returns the chance of a smaller distance than the row just evaluated has. A jump
-// stretches the squared distance by 1 + jumpSize B, where B, the squared cosine between the row and
-// the jump, is Beta(1/2, (n-1)/2).
+// stretches the squared distance by 1 + size K_ii B, where B, the squared cosine between the row and
+// the jump, is Beta(1/2, (n-1)/2). One mean size stands for all.
 func (l *law) probability(present []int) float64 {
-	n, chance := len(present), 0.0
-	for _, i := range present {
+	n, chance, stretch := len(present), 0.0, 0.0
+	for a, i := range present {
 		chance += l.chance[i]
+		stretch += l.chance[i] * l.share[a] / (1 - l.share[a])
 	}
 	sum := (1 - chance) * engine.RadialCDF(l.q, n, l.nu)
 	if chance == 0 {
@@ -124,7 +121,7 @@ func (l *law) probability(present []int) float64 {
 		*rule = newAngle(n)
 	}
 	for k, b := range rule.nodes {
-		sum += chance * rule.weights[k] * engine.RadialCDF(l.q/(1+jumpSize*b), n, l.nu)
+		sum += chance * rule.weights[k] * engine.RadialCDF(l.q/(1+stretch/chance*b), n, l.nu)
 	}
 	return min(sum, 1)
 }

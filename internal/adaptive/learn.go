@@ -1,13 +1,9 @@
 package adaptive
 
-import (
-	"math"
-
-	"github.com/covary-go/covary/internal/engine"
-)
+import "math"
 
 // learn updates every part of the filter from the row that e.law has just evaluated.
-func (e *Engine) learn(row engine.Row, s stretch) {
+func (e *Engine) learn(s stretch) {
 	l, n := e.law, float64(len(e.present))
 	// Thin tails would let one wild row overwrite the averages, so its weight is capped.
 	excess := max(1, l.weightedQ/(n+8*math.Sqrt(2*n)))
@@ -25,7 +21,7 @@ func (e *Engine) learn(row engine.Row, s stretch) {
 	e.learnJumps()
 	e.rates.gradient[tailRate] = clip(l.tailSlope, 20/l.nu)
 	e.scales.learn(news{
-		row: row, y: e.y, slope: e.slope, meanSlope: meanSlope, nu: l.nu,
+		values: e.values, y: e.y, slope: e.slope, meanSlope: meanSlope, nu: l.nu,
 		common: min(max((l.weightedQ/excess-n)/n*(l.nu+n+2)/l.nu, -1.5), maxNews),
 	}, e.active, e.rates)
 
@@ -110,6 +106,7 @@ func (e *Engine) learnJumps() {
 	for _, i := range e.present {
 		expected += l.chance[i]
 		found += l.jumped[i]
+		e.jumpSize[i] = min(max(e.jumpSize[i]*(1+jumpSizeRate*l.sizeSlope[i]), smallestJump), largestJump)
 		record := l.jumped[i] * d / chance
 		e.proneness[i] += pronenessRate * ((1-baseProneness)*record + baseProneness - e.proneness[i])
 	}

@@ -58,6 +58,10 @@ type scale struct {
 	terms  [horizons]float64
 	level  float64 // the long-run variance
 	age    int     // values seen
+	// The lengths of the current runs of values that did not move, and of those far too large
+	// (positive) or small (negative), with the least extreme size among the latter.
+	still, astray int
+	mildest       float64
 	// sensitivity is the derivative of each term in each gain.
 	sensitivity [gainCount][horizons]float64
 }
@@ -85,9 +89,53 @@ func (s *scales) start(i int, variance, inflation float64) {
 	lane.Exp(lane.Best, s.value, s.log)
 }
 
+const (
+	// A variable is stuck after stuckRun values without a move. Its log scale then sinks by
+	// sinkRate a row towards its floor.
+	stuckRun = 4
+	sinkRate = 0.03
+	// So many scaled values in a row beyond these sizes are no chance but a break, such as a
+	// change of units. One glitch in a level makes two large differences.
+	largeRun, largeValue = 4, 25
+	smallRun, smallValue = 20, 0.02
+)
+
+// watch follows variable i for what its score reacts to too slowly, given its scaled value y. It
+// reports whether the variable is stuck.
+func (s *scales) watch(i int, y float64, still bool) (stuck bool) {
+	v, size := &s.of[i], math.Abs(y)
+	if still {
+		if v.still++; v.still >= stuckRun && size < 1 {
+			v.terms[1] -= sinkRate
+			v.level *= 1 - levelRate
+		}
+		return v.still >= stuckRun
+	}
+	v.still = 0
+	switch {
+	case size > largeValue && v.astray > 0:
+		v.astray, v.mildest = v.astray+1, min(v.mildest, size)
+	case size > largeValue:
+		v.astray, v.mildest = 1, size
+	case size < smallValue && v.astray < 0:
+		v.astray, v.mildest = v.astray-1, max(v.mildest, size)
+	case size < smallValue:
+		v.astray, v.mildest = -1, size
+	default:
+		v.astray = 0
+	}
+	if v.astray == largeRun || v.astray == -smallRun {
+		factor := max(v.mildest, 1e-6)
+		v.origin += math.Log(factor)
+		v.level = min(max(v.level*factor*factor, 1e-250), 1e250)
+		v.astray = 0
+	}
+	return false
+}
+
 // news is what a row says about the scales.
 type news struct {
-	row engine.Row
+	values []float64
 	// y is the row over its scales, and slope the derivative of its log density in each log scale.
 	y, slope          []float64
 	meanSlope, common float64
@@ -100,7 +148,7 @@ func (s *scales) learn(n news, active []int, r *rates) {
 	var meanSensitivity [gainCount]float64
 	present := 0.0
 	for _, i := range active {
-		if math.IsNaN(n.row.Values[i]) {
+		if math.IsNaN(n.values[i]) {
 			continue
 		}
 		present++
@@ -118,7 +166,7 @@ func (s *scales) learn(n news, active []int, r *rates) {
 
 	var spread [3]float64
 	for _, i := range active {
-		v, x := &s.of[i], n.row.Values[i]
+		v, x := &s.of[i], n.values[i]
 		source := [sources]float64{common: n.common}
 		// A larger scale makes later scores smaller. These are the expected slopes of that
 		// feedback: each term falls by ownPull times the variable's own excess, and by
@@ -144,7 +192,7 @@ func (s *scales) learn(n news, active []int, r *rates) {
 			v.origin += youth * source[own]
 			ownPull[lasting] += 1.5 * youth
 			rate := levelRate
-			if s.log[i] <= s.floor[i]+0.05 && !n.row.Stuck[i] {
+			if s.log[i] <= s.floor[i]+0.05 && v.still == 0 {
 				rate = calmRate
 			}
 			v.level += rate * (min(x*x, 9*v.level) - v.level)
@@ -215,8 +263,8 @@ func (s *scales) ahead(dst []float64, rows float64) {
 func (s *scales) state(c *engine.Codec) {
 	for i := range s.of {
 		v := &s.of[i]
-		c.Float(&v.origin, &v.level, &s.log[i], &s.value[i], &s.floor[i])
-		c.Int(&v.age)
+		c.Float(&v.origin, &v.level, &v.mildest, &s.log[i], &s.value[i], &s.floor[i])
+		c.Int(&v.age, &v.still, &v.astray)
 		c.Floats(v.terms[:])
 		for k := range v.sensitivity {
 			c.Floats(v.sensitivity[k][:])

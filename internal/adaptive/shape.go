@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/covary-go/covary/internal/engine"
-	"github.com/covary-go/covary/internal/lane"
 	"github.com/covary-go/covary/internal/square"
 )
 
@@ -136,7 +135,7 @@ func (s *shape) reweigh(r *rates) {
 
 // mix sets dst to a weighted sum of the targets, within the graph if there is one.
 func (s *shape) mix(dst *square.Matrix, weights *[targets]float64) error {
-	lane.CombineRows(lane.Best, dst.Data, weights[:], s.stack, len(dst.Data))
+	square.Combine(dst.Data, weights[:], s.stack)
 	if s.graph != nil {
 		return s.graph.apply(dst)
 	}

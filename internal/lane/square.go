@@ -1,21 +1,9 @@
 package lane
 
-// SquareWidth divides the length of every row that the kernels in this file take.
-const SquareWidth = 8
-
 func needWidth(n int) {
-	if n%SquareWidth != 0 {
+	if n%DenseGroup != 0 {
 		panic("lane: a row is not padded for its kernel")
 	}
-}
-
-// CombineRows sets dst to the weighted sum of the rows that start every stride values.
-func CombineRows(b Backend, dst, weights, rows []float64, stride int) {
-	needWidth(len(dst))
-	need(rows, stride)
-	need(rows, max(0, len(weights)-1)*stride+len(dst))
-	wide := len(dst) &^ 31
-	combineRows(b, dst, weights, rows, len(weights), stride, len(dst)-wide, wide)
 }
 
 // AddOuter sets dst to src + left right'. The matrices have rows as long as right, and may be the same.

@@ -29,12 +29,6 @@ func TestSquareKernelsMatchGonum(t *testing.T) {
 				}
 			}
 
-			var product mat.VecDense
-			product.MulVec(m.T(), l)
-			combined := draw(n)
-			CombineRows(b, combined, left, data, n)
-			check("CombineRows", combined, product.RawVector().Data)
-
 			var sum mat.Dense
 			sum.RankOne(m, 1, l, r)
 			added := draw(rows * n)

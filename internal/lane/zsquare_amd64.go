@@ -4,23 +4,6 @@ package lane
 
 import "unsafe"
 
-func combineRows(backend Backend, dst []float64, weights []float64, rows []float64, count int, stride int, n int, wide int) {
-	switch {
-	case backend == AVX2:
-		combineRowsAVX2F64(address(dst), address(weights), address(rows), count, stride, n, wide)
-	case backend == AVX512:
-		combineRowsAVX512F64(address(dst), address(weights), address(rows), count, stride, n, wide)
-	default:
-		combineRowsGo(dst, weights, rows, count, stride, n, wide)
-	}
-}
-
-//go:noescape
-func combineRowsAVX2F64(dst unsafe.Pointer, weights unsafe.Pointer, rows unsafe.Pointer, count int, stride int, n int, wide int)
-
-//go:noescape
-func combineRowsAVX512F64(dst unsafe.Pointer, weights unsafe.Pointer, rows unsafe.Pointer, count int, stride int, n int, wide int)
-
 func addOuter(backend Backend, dst []float64, src []float64, a []float64, b []float64, rows int, n int) {
 	switch {
 	case backend == AVX2:

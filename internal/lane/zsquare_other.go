@@ -4,10 +4,6 @@
 
 package lane
 
-func combineRows(_ Backend, dst []float64, weights []float64, rows []float64, count int, stride int, n int, wide int) {
-	combineRowsGo(dst, weights, rows, count, stride, n, wide)
-}
-
 func addOuter(_ Backend, dst []float64, src []float64, a []float64, b []float64, rows int, n int) {
 	addOuterGo(dst, src, a, b, rows, n)
 }

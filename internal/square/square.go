@@ -18,7 +18,7 @@ type Matrix struct {
 }
 
 // Stride is the padded length of a row of n values.
-func Stride(n int) int { return (n + lane.SquareWidth - 1) / lane.SquareWidth * lane.SquareWidth }
+func Stride(n int) int { return (n + lane.DenseGroup - 1) / lane.DenseGroup * lane.DenseGroup }
 
 // Vector returns n zeros and their padding.
 func Vector(n int) []float64 { return make([]float64, Stride(n)) }
@@ -52,7 +52,12 @@ func (m *Matrix) Isolate(i int, diagonal float64) {
 
 // MulVec sets dst, which must not be x, to m x.
 func (m *Matrix) MulVec(dst, x []float64) {
-	lane.CombineRows(lane.Best, dst[:m.Stride], x[:m.N], m.Data, m.Stride)
+	Combine(dst[:m.Stride], x[:m.N], m.Data)
+}
+
+// Combine sets dst, which is padded, to the weighted sum of rows of its length that lie end to end.
+func Combine(dst, weights, rows []float64) {
+	lane.DenseProduct(lane.Best, dst, 0, weights, 0, 1, rows, len(dst), 1, len(weights), len(dst), false)
 }
 
 // RankOne sets m to src + weight x x'. The result is exactly symmetric, and x may be a row of m.

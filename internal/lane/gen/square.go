@@ -3,34 +3,6 @@ package main
 func init() {
 	doubles := []precision{double}
 
-	define("square", "combineRows", "dst []F, weights []F, rows []F, count int, stride int, n int, wide int", doubles, func(k *Kernel) {
-		dst, weights, rows := k.Floats("dst"), k.Floats("weights"), k.Floats("rows")
-		stride := k.Int("stride").Copy()
-		columns := func(end Int, vectors int) {
-			k.For(end, vectors*k.Lanes, func(Int) {
-				sums := make([]Vector, vectors)
-				for v := range sums {
-					sums[v] = k.Zero()
-				}
-				row := rows.Plus(k.N(0))
-				k.For(k.Int("count"), 1, func(i Int) {
-					weight := weights.Index(i).Broadcast()
-					for v, sum := range sums {
-						sum.AddMul(weight, row.Vector(v).Get())
-					}
-					row.Advance(stride)
-				})
-				for v, sum := range sums {
-					dst.Vector(v).Store(sum)
-				}
-				dst.Advance(k.N(vectors * k.Lanes))
-				rows.Advance(k.N(vectors * k.Lanes))
-			})
-		}
-		columns(k.Int("wide"), min(8, 32/k.Lanes))
-		columns(k.Int("n"), max(1, 8/k.Lanes))
-	})
-
 	define("square", "addOuter", "dst []F, src []F, a []F, b []F, rows int, n int", doubles, func(k *Kernel) {
 		dst, src, a, b := k.Floats("dst"), k.Floats("src"), k.Floats("a"), k.Floats("b")
 		n := k.Int("n").Copy()

@@ -1,0 +1,105 @@
+package series_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/covary-go/covary/series"
+)
+
+func saved(t testing.TB, f *series.Filter) []byte {
+	data, err := f.MarshalBinary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestARestoredFilterCarriesOnExactly(t *testing.T) {
+	for _, c := range []struct {
+		d       int
+		options series.Options
+	}{
+		{4, series.Options{}},
+		{50, series.Options{Input: series.Levels}}, // several rows pass between rebuildings
+		{4, series.Options{Graph: [][2]int{{0, 1}, {1, 3}}}},
+		{4, series.Options{Method: series.EWMA}},
+		{4, series.Options{Method: series.Walk, Walk: series.WalkOptions{Particles: 64}}},
+	} {
+		rows := edited(market(400, c.d, 1), func(t int, row []float64) []float64 {
+			if row[2] = row[0]; t < 170 || t%7 == 0 {
+				row[3] = math.NaN()
+			}
+			return row
+		})
+		whole := filterFor(t, c.d, c.options)
+		if err := whole.Hold(slices.Repeat([]float64{1}, c.d)); err != nil {
+			t.Fatal(err)
+		}
+		state := saved(t, whole)
+		for part := range slices.Chunk(rows, 13) {
+			resumed, err := series.Restore(state, 0)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, want := fmt.Sprint(feed(t, resumed, part), covarianceOf(resumed, 3)), fmt.Sprint(feed(t, whole, part), covarianceOf(whole, 3)); got != want {
+				t.Fatalf("%+v: results differ", c.options)
+			}
+			state = saved(t, resumed)
+		}
+		risk := func(f *series.Filter) string { return fmt.Sprint(f.Risk(5, 0.95)) }
+		if resumed, _ := series.Restore(state, 0); risk(resumed) != risk(whole) {
+			t.Errorf("%+v: risk %s, want %s", c.options, risk(resumed), risk(whole))
+		}
+	}
+}
+
+func sealed(body []byte) []byte {
+	return binary.LittleEndian.AppendUint32(slices.Clone(body), crc32.ChecksumIEEE(body))
+}
+
+func TestRestoreRefusesDamageAndNewerVersions(t *testing.T) {
+	state := saved(t, fed(t, market(100, 2, 1), series.Options{}))
+	body, flipped := state[:len(state)-4], slices.Clone(state)
+	flipped[len(state)/2] ^= 1
+	for _, data := range [][]byte{nil, state[:len(state)/2], flipped, sealed(body[:len(body)-8])} {
+		if _, err := series.Restore(data, 0); !errors.Is(err, series.ErrCorruptState) {
+			t.Errorf("a damaged state gave %v", err)
+		}
+	}
+	newer := sealed(bytes.Replace(body, []byte(`"version":1`), []byte(`"version":2`), 1))
+	if _, err := series.Restore(newer, 0); err == nil || !strings.Contains(err.Error(), "newer") {
+		t.Errorf("a newer state gave %v", err)
+	}
+}
+
+// A state that passes its checksum may still hold anything, and must not crash the filter.
+func FuzzRestore(f *testing.F) {
+	rows := market(60, 2, 1)
+	for _, method := range []series.Method{series.Adaptive, series.EWMA} {
+		state := saved(f, fed(f, rows, series.Options{Method: method}))
+		body := state[:len(state)-4]
+		f.Add(method == series.EWMA, uint16(len(body)/2), uint64(math.MaxUint64))
+	}
+	f.Fuzz(func(t *testing.T, plain bool, at uint16, word uint64) {
+		options := series.Options{}
+		if plain {
+			options.Method = series.EWMA
+		}
+		state := saved(t, fed(t, rows, options))
+		body := state[:len(state)-4]
+		binary.LittleEndian.PutUint64(body[len(body)-8-8*(int(at)%(len(body)/8)):], word)
+		filter, err := series.Restore(sealed(body), 0)
+		for n := 0; err == nil && n < 5; n++ {
+			covarianceOf(filter, 3)
+			_, err = filter.Update(rows[n])
+		}
+	})
+}
