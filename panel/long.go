@@ -4,7 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/covary-go/covary/table"
 )
@@ -56,7 +57,29 @@ func (s *source) readLong() error {
 	if len(labels) == 0 && len(places) > 0 && s.options.Resume == nil {
 		return fmt.Errorf("--select: %s has no row named %s", s.reader.Name(), s.options.Select[0])
 	}
-	return s.pivot(&rows, whose, labels)
+	return s.pivot(&rows, whose, s.respell(labels, whose))
+}
+
+// respell takes a label for a slip if another that differs only in case, punctuation or Unicode
+// form has ten times its rows. It returns the labels with slips corrected.
+func (s *source) respell(labels []string, whose []int32) []string {
+	counts, keys, commonest := make([]int, len(labels)), make([]string, len(labels)), map[string]int{}
+	for _, place := range whose {
+		counts[place]++
+	}
+	for place, label := range labels {
+		keys[place] = table.Key(norm.NFKC.String(label))
+		if rival, ok := commonest[keys[place]]; !ok || counts[place] > counts[rival] {
+			commonest[keys[place]] = place
+		}
+	}
+	for place, key := range keys {
+		if usual := commonest[key]; key != "" && counts[usual] >= 10*counts[place] {
+			s.report.Respelled = append(s.report.Respelled, fmt.Sprintf("%q as %q", labels[place], labels[usual]))
+			labels[place] = labels[usual]
+		}
+	}
+	return labels
 }
 
 // wantedLabels tells the names that a selection may mean, so that the others cost no memory.
@@ -68,15 +91,14 @@ func (s *source) wantedLabels() func(label string) bool {
 }
 
 func (s *source) pivot(rows *block, whose []int32, labels []string) (err error) {
-	var names []string
 	width, first := len(s.names), make([]int, len(labels))
-	ranks := placesOf(slices.Sorted(slices.Values(labels)))
-	names = make([]string, len(labels)*width)
+	ranks := placesOf(slices.Compact(slices.Sorted(slices.Values(labels))))
+	names := make([]string, len(ranks)*width)
 	for place, label := range labels {
 		first[place] = ranks[label] * width
 		for k, column := range s.names {
 			if names[first[place]+k] = label; width > 1 {
-				names[first[place]+k] = strings.Join([]string{label, column}, " ")
+				names[first[place]+k] = label + " " + column
 			}
 		}
 	}

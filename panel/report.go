@@ -39,7 +39,9 @@ type FileReport struct {
 	NameColumn string   `json:"name_column,omitempty"`
 	Price      string   `json:"price,omitempty"`
 	Ignored    []string `json:"ignored_columns,omitempty"`
-	Order      Order    `json:"order"`
+	// Respelled lists the rare spellings of a name that were read as the usual one.
+	Respelled []string `json:"respelled,omitempty"`
+	Order     Order    `json:"order"`
 	// NoTime and Late count rows dropped for having no time, and for arriving out of order on a feed.
 	NoTime int `json:"no_time"`
 	Late   int `json:"late"`
@@ -144,6 +146,7 @@ func (r Report) Notes() (notes []string) {
 		note(f.NameColumn != "", "%s: a long table, with variables named by %s", f.Name, f.NameColumn)
 		note(f.Price != "" && fresh, "%s: the price used is %s; --value picks another", f.Name, f.Price)
 		note(f.Ignored != nil, "%s: columns that are not variables: %s", f.Name, list(f.Ignored))
+		note(f.Respelled != nil, "%s: read %s", f.Name, list(f.Respelled))
 		note(f.Order != Ascending && fresh, "%s: rows were %s, and have been sorted", f.Name, f.Order)
 		note(f.NoTime > 0, "%s: rows dropped for having no time: %d", f.Name, f.NoTime)
 		note(f.Late > 0, "%s: rows dropped for arriving late: %d", f.Name, f.Late)

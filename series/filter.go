@@ -202,8 +202,14 @@ func (f *Filter) advance() error {
 	if f.begun || !f.Ready() {
 		return nil
 	}
-	// The warm-up has set the first scales. Its rows also say something about the correlations.
+	// The warm-up has set the first scales. Its rows also say something about the correlations,
+	// which a variable should not miss for the sake of a few holes.
 	f.begun = true
+	for i := range f.variables {
+		if v := &f.variables[i]; v.status == WarmingUp && v.warmed >= WarmUp/2 {
+			f.start(i)
+		}
+	}
 	clear(f.stuck)
 	for back := min(f.rows, WarmUp); back > 0; back-- {
 		if f.centre(f.recent[(f.rows-back)%WarmUp*d:][:d]) {

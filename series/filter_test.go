@@ -16,7 +16,9 @@ import (
 func TestAdaptiveBeatsEveryMovingAverage(t *testing.T) {
 	for _, d := range []int{1, 5, 40} {
 		rows := market(2000, d, 1)
-		score := func(options series.Options) float64 { return meanLogDensity(feed(t, filterFor(t, d, options), rows)[500:]) }
+		score := func(options series.Options) float64 {
+			return meanLogDensity(feed(t, filterFor(t, d, options), rows)[500:])
+		}
 		ours := score(series.Options{})
 		for _, halfLife := range []float64{20, 80, 320} {
 			if theirs := score(series.Options{Method: series.EWMA, HalfLife: halfLife}); !(ours > theirs) {
@@ -78,6 +80,15 @@ func TestOneOddVariableLeavesTheOthersUnharmed(t *testing.T) {
 		if c.status == series.Copy && math.Abs(got.At(4, 0)+2*got.At(1, 0)) > 1e-9 {
 			t.Errorf("a copy times -2 has covariance %v, and its source %v", got.At(4, 0), got.At(1, 0))
 		}
+	}
+}
+
+func TestAHoleInTheWarmUpCostsLittle(t *testing.T) {
+	rows := market(60, 4, 1)
+	want := covarianceOf(fed(t, rows, series.Options{}), 1)
+	rows[0][1] = math.NaN()
+	if change := relativeChange(covarianceOf(fed(t, rows, series.Options{}), 1), want); !(change < 0.05) {
+		t.Errorf("the forecast moves by %.3f", change)
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// WarmUp is the number of values that a variable needs before it has a forecast.
+	// WarmUp is the number of values that a variable needs before it has a forecast. When the first
+	// variable has them, half as many will do for the others.
 	WarmUp = 30
 	// A variable stops after absenceLimit rows without it. After stuckNotice rows without a move
 	// it is reported, and after stuckLimit it counts as a constant.
@@ -24,7 +25,7 @@ const (
 type Status int
 
 const (
-	// WarmingUp variables have had fewer than WarmUp values, and have no forecast yet.
+	// WarmingUp variables have had too few values for a forecast.
 	WarmingUp Status = iota
 	// Active variables are forecast and scored.
 	Active
@@ -148,14 +149,14 @@ func (f *Filter) review(i int, x float64) {
 // start ends the warm-up of variable i.
 func (f *Filter) start(i int) {
 	v := &f.variables[i]
-	mean, variance := tamedMoments(v.warm[:])
+	mean, variance := tamedMoments(v.warm[:v.warmed])
 	// Rounding makes the differences of a steady ramp vary in their last digits.
 	if !(variance > 1e-200 && variance > 1e-22*mean*mean) {
 		f.setStatus(i, Constant)
 		return
 	}
 	if f.options.Mean == LearnMean {
-		v.mean = centre{average: mean, spread: variance, noise: variance, count: WarmUp}
+		v.mean = centre{average: mean, spread: variance, noise: variance, count: float64(v.warmed)}
 	} else {
 		variance += mean * mean
 		v.mean = centre{noise: variance}

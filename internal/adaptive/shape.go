@@ -25,7 +25,7 @@ var averageRates = [averages]float64{0.001, 0.008, 0.04, 0.15, 0.45}
 // That keeps the cost of a row quadratic in d, and a large matrix learns little from a few rows.
 const variablesPerRow = 16
 
-var dot = floats.Dot
+func dot(a, b []float64) float64 { return floats.Dot(a, b) }
 
 // shape is the scale matrix of a row that has been divided by its scales. It is close to a
 // correlation matrix.
@@ -89,10 +89,12 @@ func (s *shape) addGradient(r *rates) {
 		}
 	}
 	var slopes [targets]float64
+	mean := 0.0
 	for k, target := range s.target {
 		slopes[k] = dot(s.gradient.Data, target.Data) / 2
+		mean += s.weights[k] * slopes[k]
 	}
-	mean, total := dot(slopes[:], s.weights[:]), floats.Sum(r.value[firstWeight:firstWeight+targets])
+	total := floats.Sum(r.value[firstWeight : firstWeight+targets])
 	for k, slope := range slopes {
 		r.gradient[firstWeight+k] = (slope - mean) / total
 	}
@@ -167,7 +169,9 @@ func today() (o outlook) {
 // weights returns the expected shape as a combination of today's targets.
 func (o *outlook) weights(s *shape) (mixed [targets]float64) {
 	for k, weight := range s.weights {
-		floats.AddScaled(mixed[:], weight, o[k][:])
+		for j, part := range o[k] {
+			mixed[j] += weight * part
+		}
 	}
 	return mixed
 }

@@ -116,7 +116,7 @@ func (c *seriesFilter) columns(run *seriesRun) []table.Column {
 	columns := []table.Column{run.timeColumn(), table.Number("logp"), table.Number("percentile")}
 	var names []string
 	if !c.output.none {
-		names = triangleOf(c.output.Quantity).appendColumns(nil, c.output.Quantity.String(), run.filter.Names())
+		names = triangleOf(c.output.Quantity).appendColumns(nil, c.output.String(), run.filter.Names())
 	}
 	columns = append(columns, table.Numbers(append(names, c.model.walk.columns(run.filter.Names())...)...)...)
 	for n := range c.blame {
