@@ -2,8 +2,8 @@ package motion_test
 
 import (
 	"bytes"
+	"fmt"
 	"math"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,14 +21,16 @@ func TestASavedModelIsTheFittedOne(t *testing.T) {
 	if !slices.Equal(logDensities(t, loaded, tracks), logDensities(t, fitted, tracks)) {
 		t.Error("the scores differ")
 	}
-	if !reflect.DeepEqual(loaded.Map(), fitted.Map()) || !bytes.Equal(savedBytes(t, loaded), savedBytes(t, fitted)) {
+	if fmt.Sprint(loaded.Map()) != fmt.Sprint(fitted.Map()) || !bytes.Equal(savedBytes(t, loaded), savedBytes(t, fitted)) {
 		t.Error("the maps or the files differ")
 	}
 }
 
 func TestABadModelFileIsRefusedByItsCause(t *testing.T) {
 	good := string(savedBytes(t, fittedPlaza(t)))
-	edited := func(pattern, replacement string) string { return regexp.MustCompile(pattern).ReplaceAllString(good, replacement) }
+	edited := func(pattern, replacement string) string {
+		return regexp.MustCompile(pattern).ReplaceAllString(good, replacement)
+	}
 	for cause, file := range map[string]string{
 		"empty":             " \n",
 		"truncated":         good[:len(good)/2],

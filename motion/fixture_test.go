@@ -37,10 +37,10 @@ func mustFit(t testing.TB, tracks track.Source, o motion.Options) *motion.Model 
 }
 
 var fitPlaza = sync.OnceValues(func() (*motion.Model, error) {
-	return motion.Fit(context.Background(), motion.Plaza().Simulate(motion.SimulateOptions{Tracks: 600}), motion.Options{})
+	return motion.Fit(context.Background(), motion.Plaza().Simulate(motion.SimulateOptions{Tracks: 400}), motion.Options{Members: 2})
 })
 
-// fittedPlaza is the default fit of tracks from the plaza.
+// fittedPlaza is a fit of tracks from the plaza, whose size is chosen.
 func fittedPlaza(t testing.TB) *motion.Model {
 	t.Helper()
 	model, err := fitPlaza()

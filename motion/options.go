@@ -24,7 +24,8 @@ type Options struct {
 	Tails    Tails
 	// PriorStrength is the prior's weight on the covariance at each node, in steps. Off removes it.
 	PriorStrength float64
-	// Iterations bounds the passes of the final fit.
+	// Iterations bounds the passes of the final fit. The default is 40, falling to 10 as the fields
+	// or the steps grow many.
 	Iterations int
 	// Tolerance is the gain in nats a step under which the fit stops. Off runs every iteration.
 	Tolerance float64
@@ -43,7 +44,6 @@ const Off = -1
 // Defaults of Options.
 const (
 	DefaultPriorStrength = em.DefaultNoisePull
-	DefaultIterations    = 30
 	DefaultTolerance     = 2e-4
 )
 
@@ -144,7 +144,7 @@ func (o *Options) request(steps int) *em.Request {
 			Global:     o.Covariance == GlobalCovariance,
 			Solver:     em.Solver(o.Solver),
 			NoisePull:  max(cmp.Or(o.PriorStrength, DefaultPriorStrength), 0),
-			Iterations: cmp.Or(o.Iterations, DefaultIterations),
+			Iterations: o.Iterations,
 			Tolerance:  max(cmp.Or(o.Tolerance, DefaultTolerance), 0),
 		},
 		Fields: o.Fields, Nodes: o.Grid, Members: cmp.Or(o.Members, members),

@@ -57,7 +57,7 @@ func (m *Model) Update(ctx context.Context, tracks track.Source, o UpdateOptions
 		Scene: m.scene, Old: m.members, Keep: 1 - max(forget, 0), Reset: !o.NoReset, Threads: o.Threads,
 		Settings: em.Settings{
 			Global: m.file.Covariance == GlobalCovariance, NoisePull: m.file.PriorStrength,
-			Iterations: cmp.Or(o.Iterations, DefaultIterations), Tolerance: DefaultTolerance,
+			Iterations: cmp.Or(o.Iterations, DefaultUpdateIterations), Tolerance: DefaultTolerance,
 		},
 	}
 	results, err := update.Run(ctx, data, sample, func(d *em.Driver) {
@@ -94,3 +94,6 @@ func (m *Model) checkSample(sample *em.Sample) error {
 	}
 	return checkIntervals(m.scene.Interval, suit.Interval, likeIntervals)
 }
+
+// DefaultUpdateIterations bounds the passes of an update.
+const DefaultUpdateIterations = 30

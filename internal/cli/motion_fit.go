@@ -26,7 +26,7 @@ func (f *fitFlags) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&f.memory, "memory", true, "let a step depend on the track's recent velocities")
 	choiceFlag(cmd, &o.Tails, "tails", "`student|gaussian`: the law of the noise")
 	flags.Float64Var(&o.PriorStrength, "prior-strength", motion.DefaultPriorStrength, "weight of the prior on node covariances, in steps; 0 for none")
-	flags.IntVar(&o.Iterations, "iterations", motion.DefaultIterations, "most passes of the final fit")
+	flags.IntVar(&o.Iterations, "iterations", 0, "most passes of the final fit (default: 10 to 40, by its size)")
 	flags.Float64Var(&o.Tolerance, "tolerance", motion.DefaultTolerance, "gain in nats a step under which to stop; 0 runs every iteration")
 	seedFlag(cmd, &o.Seed)
 	threadsFlag(cmd, &o.Threads)
@@ -35,7 +35,7 @@ func (f *fitFlags) addFlags(cmd *cobra.Command) {
 // resolve returns the options that the flags ask for.
 func (f *fitFlags) resolve() (motion.Options, error) {
 	o := f.options
-	if o.Iterations < 1 || o.PriorStrength < 0 || o.Tolerance < 0 {
+	if o.Iterations < 0 || o.PriorStrength < 0 || o.Tolerance < 0 {
 		return o, usagef("--iterations must be positive, and --prior-strength and --tolerance not negative")
 	}
 	for _, amount := range []*float64{&o.PriorStrength, &o.Tolerance} {
@@ -100,7 +100,7 @@ func noteFit(cmd *cobra.Command, s motion.Summary) {
 	}
 	notef(cmd, "fitted %s to %d steps on a grid of %d x %d%s, pooling %s",
 		counted(s.Fields, "field"), s.Steps, s.Columns, s.Rows, chosen, counted(s.Members, "member"))
-	reason := "the limit of --iterations"
+	reason := "the limit for this fit (see --iterations)"
 	if s.Converged {
 		reason = "when the gain fell under --tolerance"
 	}

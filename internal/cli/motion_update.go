@@ -51,7 +51,7 @@ func newMotionUpdate() *cobra.Command {
 	}
 	cmd.Flags().Float64Var(&options.Forget, "forget", motion.DefaultForget, "`SHARE` of the old evidence to drop, from 0 to 1")
 	cmd.Flags().BoolVar(&reset, "reset", true, "drop all the old evidence where the new tracks show a change")
-	cmd.Flags().IntVar(&options.Iterations, "iterations", motion.DefaultIterations, "most passes over the new tracks")
+	cmd.Flags().IntVar(&options.Iterations, "iterations", motion.DefaultUpdateIterations, "most passes over the new tracks")
 	threadsFlag(cmd, &options.Threads)
 	modelOutputFlag(cmd, &path)
 	in.addFlags(cmd)

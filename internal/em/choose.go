@@ -1,7 +1,9 @@
 package em
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/covary-go/covary/internal/parallel"
@@ -19,23 +21,32 @@ type Trial struct {
 	Score float64 `json:"score"`
 }
 
-// The sizes that are tried, and the rungs that the search starts on.
+// The sizes that are tried.
 var (
 	fieldLadder = []int{1, 2, 4, 8, 16, 32}
-	nodeLadder  = []int{2, 4, 6, 9, 13, 18, 25}
+	nodeLadder  = []int{2, 4, 6, 9, 13, 18, 25, 35}
 )
 
 const (
-	firstFields, firstNodes = 8, 6
+	// trialSteps bounds the sample that sizes are tried on, unless the data are so many that a
+	// sixteenth of them is more. trialPasses bounds each trial.
+	trialSteps, trialPasses = 50000, 14
+	// tie is the gain a step that a larger model must beat.
+	tie = 0.003
 )
 
-var (
-	// trialSteps bounds the sample that sizes are tried on, and trialPasses each trial.
-	trialSteps  = int(tune("trial", 50000))
-	trialPasses = int(tune("trialpasses", 16))
-	// tie is the gain a step that a larger model must beat.
-	tie = tune("tie", 0.003)
-)
+// coarsest is the least grid for that many steps. With memory a coarser one may score as well, but
+// its map would hide what the steps show.
+func coarsest(steps int) int {
+	const stepsANode, fineEnough = 150, 13
+	nodes := nodeLadder[0]
+	for _, rung := range nodeLadder {
+		if rung*rung*stepsANode <= steps && rung <= fineEnough {
+			nodes = rung
+		}
+	}
+	return nodes
+}
 
 // A chooser tries sizes on part of a sample.
 type chooser struct {
@@ -51,20 +62,24 @@ type chooser struct {
 func Choose(ctx context.Context, scene *Scene, sample *Sample, q *Request, tried func()) (Size, []Trial, error) {
 	c := &chooser{Request: q, scene: scene, tried: tried}
 	c.split(sample)
-	size := Size{q.Fields, q.Nodes}
+	const firstFields = 8
+	size := Size{cmp.Or(q.Fields, firstFields), cmp.Or(q.Nodes, coarsest(sample.Steps))}
+	for q.Fields == 0 && size.Fields > 1 && (len(c.heldOut) == 0 || CheckSize(size) != nil) {
+		size.Fields /= 2
+	}
+	if len(c.heldOut) == 0 {
+		return size, nil, nil
+	}
+	fields, nodes := func(s *Size) *int { return &s.Fields }, func(s *Size) *int { return &s.Nodes }
 	var ladders []ladder
-	if q.Fields == 0 {
-		size.Fields = firstFields
-		ladders = append(ladders, ladder{fieldLadder, func(s *Size) *int { return &s.Fields }})
-	}
 	if q.Nodes == 0 {
-		size.Nodes = firstNodes
-		ladders = slices.Insert(ladders, 0, ladder{nodeLadder, func(s *Size) *int { return &s.Nodes }})
+		ladders = []ladder{{nodeLadder, nodes, []int{up}}}
 	}
-	if len(ladders) > 0 && len(c.heldOut) == 0 {
-		return Size{max(q.Fields, 1), max(q.Nodes, 2)}, nil, nil
+	if q.Fields == 0 {
+		// A finer grid may do the work of some fields.
+		ladders = slices.Concat([]ladder{{fieldLadder, fields, []int{up, down}}}, ladders, []ladder{{fieldLadder, fields, []int{down}}})
 	}
-	for _, l := range slices.Concat(ladders, ladders[:len(ladders)/2]) {
+	for _, l := range ladders {
 		var err error
 		if size, err = c.walk(ctx, size, l); err != nil {
 			return Size{}, nil, err
@@ -76,7 +91,7 @@ func Choose(ctx context.Context, scene *Scene, sample *Sample, q *Request, tried
 // split holds out a fifth of the tracks, or of their stretches where tracks are few.
 func (c *chooser) split(sample *Sample) {
 	const enoughStretches, shortestStretch = 50, 8
-	pieces, steps := leading(sample.Pieces, trialSteps)
+	pieces, steps := leading(sample.Pieces, max(trialSteps, sample.Steps/16))
 	for _, piece := range pieces {
 		for stretch := range Pieces(piece, max(steps/enoughStretches, shortestStretch)) {
 			if (len(c.train)+len(c.heldOut))%5 == 4 {
@@ -88,33 +103,31 @@ func (c *chooser) split(sample *Sample) {
 	}
 }
 
+// A ladder is the values that one part of a size may take, and the directions to try in turn.
 type ladder struct {
-	rungs []int
-	part  func(*Size) *int
+	rungs      []int
+	part       func(*Size) *int
+	directions []int
 }
 
-// walk climbs from a size while that gains; if the first rung up does not, it descends while that
-// loses nothing.
+const up, down = 1, -1
+
+// walk goes up while that gains more than a tie, and down while that loses less.
 func (c *chooser) walk(ctx context.Context, size Size, l ladder) (Size, error) {
-	at := slices.Index(l.rungs, *l.part(&size))
-	best := 0.0
-	for _, direction := range []int{1, -1} {
-		for from := at; at+direction >= 0 && at+direction < len(l.rungs); at += direction {
+	at, best := slices.Index(l.rungs, *l.part(&size)), math.Inf(-1)
+	for _, direction := range l.directions {
+		for ; at+direction >= 0 && at+direction < len(l.rungs); at += direction {
 			next := size
-			*l.part(&next) = l.rungs[at+direction]
-			if CheckSize(next) != nil {
+			if *l.part(&next) = l.rungs[at+direction]; CheckSize(next) != nil {
 				break
 			}
 			if err := c.try(ctx, size, next); err != nil {
 				return Size{}, err
 			}
-			if at == from {
-				best = c.score(size)
-			}
-			if c.score(next) < best+float64(direction)*tie {
+			if best = max(best, c.score(size)); !(c.score(next) > best+float64(direction)*tie) {
 				break
 			}
-			size, best = next, max(best, c.score(next))
+			size = next
 		}
 	}
 	return size, nil
@@ -142,7 +155,7 @@ func (c *chooser) try(ctx context.Context, sizes ...Size) error {
 		}
 		quick := *c.Request
 		quick.Solver = MM
-		d, err := quick.warm(ctx, c.scene, form, train, int(tune("trialruns", 1)), trialPasses)
+		d, err := quick.warm(ctx, c.scene, form, train, 1, trialPasses)
 		if err != nil {
 			return err
 		}

@@ -67,8 +67,8 @@ func (s *fieldStep) recentre(cues []int) {
 	}
 }
 
-// lightestTail is as good as Gaussian.
-const lightestTail = 0.005
+// The lightest tail is as good as Gaussian, and the heaviest still has a covariance.
+const lightestTail, heaviestTail = 0.005, 0.4
 
 // fitTail takes a step of Fisher scoring on the tail t = 1/df, about which one step in the plane
 // carries the information 8/((1+2t)(1+4t)).

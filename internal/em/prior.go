@@ -13,6 +13,12 @@ import (
 const (
 	// DefaultNoisePull is in steps, towards a field's pooled noise.
 	DefaultNoisePull = 8
+	// switchPull is in steps, towards the scene-wide switching, and memoryPull towards its memory.
+	switchPull, memoryPull = 5.0, 1
+	// smoothness is the precision of neighbouring means' difference, in pooled precisions.
+	smoothness = 2
+	// gainPull is the precision of a gain about the scene's.
+	gainPull = 10
 	// tailPull is the precision of a tail about usualTail.
 	tailPull, usualTail = 20, 0.2
 )

@@ -98,7 +98,7 @@ func (s *Scene) Prepare(step *Step, g *grid.Grid, h *History, intervals float64)
 
 func fade(intervals float64) float64 { return 1 / math.Sqrt(max(intervals, 1)) }
 
-func (s *Scene) leastCue() float64 { return tuneLeast * math.Sqrt(s.Floor) }
+func (s *Scene) leastCue() float64 { return 3 * math.Sqrt(s.Floor) }
 
 // shakeGuess is the share of speed that stands in for shake. One step shows no change; the third cue
 // corrects the guess.
@@ -121,7 +121,7 @@ func (h *History) rates(intervals float64) rates {
 	if intervals != 1 {
 		smooth = -math.Expm1(intervals * math.Log(1-smoothingRate))
 	}
-	return rates{length, max(smooth, tuneYoung*length/float64(h.Steps+1)), max(tuneShake, 1/float64(h.Steps))}
+	return rates{length, max(smooth, length/float64(h.Steps+1)), max(smoothingRate, 1/float64(h.Steps))}
 }
 
 // StepFrom prepares a track's first step, of one interval, from a place on the chart.

@@ -53,13 +53,14 @@ func traitsOf[F lane.Float](b *Batch[F], g *grid.Grid, s *Seeds) (traits []trait
 			steps[i]++
 			east, north := record[slot.Basis+1]+record[slot.Basis+3], record[slot.Basis+2]+record[slot.Basis+3]
 			place := plane.Vec{X: float64(node%g.Columns) + float64(east), Y: float64(node/g.Columns) + float64(north)}
-			traits[i] = trait{traits[i][0].Toward(velocity, 1/steps[i]), place.Scale(tunePlace / float64(max(g.Columns, g.Rows)-1))}
+			traits[i] = trait{traits[i][0].Toward(velocity, 1/steps[i]), place.Scale(sceneWidth / float64(max(g.Columns, g.Rows)-1))}
 		}
 	}
 	return traits, of
 }
 
-var tunePlace = tune("place", 3)
+// sceneWidth is the distance across the scene in a trait, where a brisk speed is one.
+const sceneWidth = 3
 
 func nearest(centres []trait, t trait) (index int, distance float64) {
 	distance = math.Inf(1)

@@ -1,6 +1,7 @@
 package em
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 )
@@ -8,7 +9,7 @@ import (
 // A Request describes the fit to make.
 type Request struct {
 	Settings
-	// Fields, Nodes (along the grid's longer side) and Members are chosen where they are zero.
+	// Fields, Nodes (along the grid's longer side) and Iterations are chosen where they are zero.
 	Fields, Nodes, Members int
 	Memory, Student        bool
 	Seed                   uint64
@@ -20,7 +21,14 @@ func (q *Request) form(scene *Scene, size Size) Form {
 }
 
 // startSteps bounds the sample that members warm up on.
-var startSteps = int(tune("start", 1<<15))
+const startSteps = 25000
+
+// iterationsFor is the default limit on the final fit. Many fields, or many steps, make a pass dear,
+// and past this many the held-out score has little left to gain.
+func iterationsFor(fields, steps int) int {
+	const fewest, most = 10, 40
+	return min(max(min(320/fields, 40_000_000/steps), fewest), most)
+}
 
 // Start returns the driver of the final fit, with members that have warmed up on the sample.
 func Start(ctx context.Context, scene *Scene, sample *Sample, size Size, q *Request) (*Driver, error) {
@@ -42,8 +50,10 @@ func Start(ctx context.Context, scene *Scene, sample *Sample, size Size, q *Requ
 		}
 		d.Runs = []*Run{best}
 	}
+	settings := q.Settings
+	settings.Iterations = cmp.Or(q.Iterations, iterationsFor(size.Fields, sample.Steps))
 	for _, r := range d.Runs {
-		r.Restart(q.Settings)
+		r.Restart(settings)
 	}
 	return d, nil
 }
@@ -57,7 +67,7 @@ func (q *Request) warm(ctx context.Context, scene *Scene, form Form, data *Memor
 	settings.Iterations, settings.Tolerance = iterations, 0
 	d := &Driver{Runs: make([]*Run, runs)}
 	eachRun(d.Runs, q.Threads, func(i, _ int) {
-		seeds := newSeeds(data, scene, &form, i%2 == int(tune("routes", 0)), rand.New(rand.NewPCG(q.Seed, uint64(i))))
+		seeds := newSeeds(data, scene, &form, i%2 == 0, rand.New(rand.NewPCG(q.Seed, uint64(i))))
 		d.Runs[i] = NewRun(scene, form, settings, seeds)
 	})
 	return d, d.climb(ctx, data, q.Threads)
