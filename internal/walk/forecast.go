@@ -41,6 +41,7 @@ func (f *Filter) Covariance(dst []float64, horizon int) {
 		for j := range f.Dim {
 			dst[i*f.Dim+j] = total[packed(i, j)] / perRow * (f.scale[i] * f.scale[j])
 		}
+		dst[i*f.Dim+i] *= 1 + ridge
 	}
 }
 

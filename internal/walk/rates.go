@@ -17,6 +17,10 @@ const pull, jitter = 0.03, 0.25
 // tailRate is log(ν - 3).
 var tailRate = rate{centre: math.Log(6), spread: 0.8, lowest: -2, highest: 6}
 
+// longestLearned bounds a learned δ. Beyond it, the factor exp(s) by which a step may grow a
+// variance has no variance itself, and one particle could decide a forecast.
+const longestLearned = 0.5
+
 // deltaRate is log δ. A step is shared among the entries that move, so it grows as their root.
 func (f *Filter) deltaRate() rate {
 	if f.Delta > 0 {
@@ -27,7 +31,7 @@ func (f *Filter) deltaRate() rate {
 	if f.Jumps { // the jumps do much of the moving
 		typical = 0.01 * math.Sqrt(float64(f.Dim))
 	}
-	return rate{centre: math.Log(typical), spread: 1, lowest: math.Log(1e-4), highest: math.Log(0.95)}
+	return rate{centre: math.Log(typical), spread: 1, lowest: math.Log(1e-4), highest: math.Log(longestLearned)}
 }
 
 // shake moves the rates of the worker's particles a share of the way to their centres, and adds a
