@@ -134,8 +134,8 @@ type pen struct {
 	bold   bool
 	// anchor is the share of the text's width that lies before the place given for it.
 	anchor float64
-	// upright text reads from the bottom up.
-	upright bool
+	// turn is the text's direction, in radians clockwise.
+	turn float64
 }
 
 var (
@@ -190,14 +190,14 @@ func (s *sheet) write(p pen, at vec, text string) float64 {
 	}, text)
 	width := p.width(text)
 	s.canvas.SetColor(p.colour)
-	if !p.upright {
+	if p.turn == 0 {
 		s.canvas.FillString(p.face(), s.point(at.Sub(xy(p.anchor*width, 0))), text)
 		return width
 	}
 	s.canvas.Push()
-	s.canvas.Translate(s.point(at.Add(xy(0, p.anchor*width))))
-	s.canvas.Rotate(math.Pi / 2)
-	s.canvas.FillString(p.face(), vg.Point{}, text)
+	s.canvas.Translate(s.point(at))
+	s.canvas.Rotate(-p.turn)
+	s.canvas.FillString(p.face(), vg.Point{X: vg.Length(-p.anchor * width)}, text)
 	s.canvas.Pop()
 	return width
 }

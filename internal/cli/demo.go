@@ -17,6 +17,7 @@ var demoCommands = [][]string{
 	{"motion", "simulate", "--tracks", "900", "-o", "@tracks.csv"},
 	{"motion", "fit", "@tracks.csv", "--fields", "3", "-o", "@model.json"},
 	{"motion", "report", "@model.json", "@tracks.csv", "--units", "m/s", "--title", "People crossing a simulated plaza", "-o", "@motion.html", "-o", "@motion.png"},
+	{"series", "report", "@returns.csv", "--title", "Daily returns of a simulated market, in percent", "--show", "Bank 1,Oil 1", "--pair", "Bank 1,Bank 2", "--pair", "Oil 1,Tech 1", "-o", "@series.html", "-o", "@series.png"},
 }
 
 func newDemo() *cobra.Command {
@@ -28,6 +29,9 @@ func newDemo() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := os.MkdirAll(folder, 0o777); err != nil {
+				return err
+			}
+			if err := writeMarket(cmd, filepath.Join(folder, "returns.csv")); err != nil {
 				return err
 			}
 			for _, words := range demoCommands {

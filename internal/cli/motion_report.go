@@ -98,7 +98,7 @@ func newMotionReport() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	r.out.addFlags(cmd)
-	flags.StringVar(&r.Title, "title", "", "`TEXT` at the top (default: the file's name)")
+	titleFlag(cmd, &r.Title)
 	flags.StringVar(&r.units, "units", "", "names of the tracks' units, as `LENGTH/TIME`, such as m/s or px/frame")
 	flags.StringVar(&r.background, "background", "", "`IMAGE` (PNG or JPEG) to draw under the map")
 	flags.Func("extent", "ground that the background covers, as `XMIN,YMIN,XMAX,YMAX` (default: a unit a pixel)", func(text string) (err error) {
@@ -163,6 +163,10 @@ func (r *motionReport) compare(cmd *cobra.Command) error {
 	}
 	r.Change, err = motion.Compare(older, r.Model)
 	return err
+}
+
+func titleFlag(cmd *cobra.Command, title *string) {
+	cmd.Flags().StringVar(title, "title", "", "`TEXT` at the top (default: from the file's name)")
 }
 
 // titleFor names a report after its input.

@@ -20,6 +20,9 @@ var methodAliases = map[string]string{
 	"sample":      "ewma:1e12", // every row so far, with equal weight
 }
 
+// defaultSkip is the rows that methods learn from before they are judged.
+const defaultSkip = 100
+
 // defaultMethods are those that can serve d variables.
 func defaultMethods(d int) []string {
 	switch {
@@ -71,7 +74,7 @@ func newSeriesBacktest() *cobra.Command {
 		RunE: c.run,
 	}
 	cmd.Flags().StringSliceVar(&c.methods, "methods", nil, "`LIST` of adaptive, walk, ewma, ewma:HALF-LIFE, riskmetrics, sample (default: those that suit the size)")
-	cmd.Flags().IntVar(&c.skip, "skip", 100, "`ROWS` after the warm-up to learn from without judging")
+	cmd.Flags().IntVar(&c.skip, "skip", defaultSkip, "`ROWS` after the warm-up to learn from without judging")
 	c.portfolio.addFlags(cmd, equalWeights)
 	seedFlag(cmd, &c.in.options.Seed)
 	c.out.addFlags(cmd)
