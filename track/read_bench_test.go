@@ -10,7 +10,7 @@ import (
 	"github.com/covary-go/covary/track"
 )
 
-// BenchmarkRead times whole files to sorted tracks. Use -cpu 1,2 for the scaling.
+// BenchmarkRead times whole files to sorted tracks. Set GOMAXPROCS for the scaling.
 func BenchmarkRead(b *testing.B) {
 	const rows = 1_000_000
 	random := rand.New(rand.NewPCG(1, 2))
