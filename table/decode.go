@@ -195,6 +195,9 @@ func (d *decoder) value(field *Field, parser *fieldParser, cell string) (x float
 	if slices.Contains(d.options.Missing, trim(cell)) {
 		return math.NaN(), nil
 	}
+	if field.kind == NumberKind && !field.Exact && !strings.ContainsAny(cell, "0123456789") {
+		err = fmt.Errorf("%w (if it means no value, name it with --na)", err)
+	}
 	return 0, fmt.Errorf("%s %w", quote(trim(cell)), err)
 }
 

@@ -92,6 +92,9 @@ func (r *Reader) findDialect(known classifier, text string) dialect {
 		}
 		d := dialect{separator: separator, oneLine: r.live}
 		rows := sampleText(known, d, text, func(rows, cells int) bool { return rows >= 300 || (rows >= 8 && cells >= 5000) })
+		if bestScore == 0 && len(rows) > 0 && errors.Is(rows[0].err, errManyColumns) {
+			return d
+		}
 		if r.options.NoHeader {
 			rows = slices.DeleteFunc(rows, func(row sampled) bool { return row.isComment() })
 			rows = rows[:min(1, len(rows))]

@@ -64,6 +64,7 @@ func TestDialectsReadAsClean(t *testing.T) {
 		"sep line":            "sep=;\n" + swap(",", ";"),
 		"code fence":          "```csv\n" + header + body + "```\n",
 		"units":               header + "UTC,m,m/s\n" + body,
+		"labelled rows":       header + "Unit,m,s\nDecimals,3,0\nUpdated,2024-02-03,2024-02-03\n" + body,
 		"names twice":         header + header + body,
 		"groups":              ",Prices,\n" + header + body,
 		"underline":           "date a b\n---- - -\n" + strings.ReplaceAll(body, ",", " "),
@@ -191,6 +192,7 @@ func TestLimits(t *testing.T) {
 		"an open quote":     "t,x\n" + lines(100000, "%d,1") + "1,\"" + strings.Repeat("1,2\n", table.MaxRowBytes/2),
 		"many columns":      strings.Repeat("1,", table.MaxColumns) + "1\n",
 		"very many columns": strings.Repeat("1,", 20*table.MaxColumns) + "1\n",
+		"spaced columns":    strings.Repeat("1 ", 20*table.MaxColumns),
 		"deep JSON":         strings.Repeat(`{"a":`, 100) + "1" + strings.Repeat("}", 100),
 		"deep XML":          "<gpx>" + strings.Repeat("<a>", 100),
 	} {

@@ -154,12 +154,10 @@ func dataStart(rows []sampled, width int) int {
 	for start > 0 {
 		row := rows[start-1]
 		values, words := fit(row, columns)
-		label := Key(row.cells[0])
 		if row.err != nil && start > 1 && rows[start-2].values == 0 && len(rows[start-2].cells) == width {
 			values, words = 1, 0
 		}
-		if values == 0 || values < words || row.isComment() || label == "ticker" || label == "symbol" || strings.HasSuffix(row.cells[0], ":") ||
-			(len(row.cells) != width && row.classes[0] == wordCell && columns[0].Kind != TextKind && row.err == nil) {
+		if values == 0 || values < words || row.isComment() || isLabelled(rows[:start], columns) {
 			break
 		}
 		start--
@@ -168,6 +166,23 @@ func dataStart(rows []sampled, width int) int {
 		start++
 	}
 	return start
+}
+
+// isLabelled reports whether the last row starts with a label, as "Decimals,4,4" does. Right under a
+// header of one row, a word in place of a time is more likely a fault.
+func isLabelled(rows []sampled, columns []Heading) bool {
+	row := rows[len(rows)-1]
+	first := row.cells[0]
+	switch {
+	case row.err != nil:
+		return false
+	case Key(first) == "ticker" || Key(first) == "symbol" || strings.HasSuffix(first, ":"):
+		return true
+	case row.classes[0] != wordCell || columns[0].Kind == TextKind:
+		return false
+	}
+	above := headerRows(rows[:len(rows)-1], len(columns)-1, len(columns))
+	return len(row.cells) != len(columns) || (len(above) > 1 && !strings.ContainsAny(first, "0123456789"))
 }
 
 // namesAreNumbers reports whether the first row is a header such as "date,7203,6758" or "0,1,2".

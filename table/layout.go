@@ -76,7 +76,7 @@ func (l Layout) Describe() string {
 	if len(names) > most {
 		names = append(names[:most], "...")
 	}
-	return "the columns are " + strings.Join(names, ", ")
+	return fmt.Sprintf("the columns are %.1000s", strings.Join(names, ", "))
 }
 
 // Key reduces a name to its letters and digits, in lower case.

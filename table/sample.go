@@ -86,6 +86,10 @@ func (known classifier) sample(row record) sampled {
 	s := sampled{record: row, classes: make([]cellClass, len(row.cells))}
 	s.cells = slices.Clone(row.cells)
 	for i, cell := range s.cells {
+		if row.err != nil {
+			s.cells[i], s.classes[i], s.filled = cell[:min(len(cell), 100)], wordCell, i+1
+			continue
+		}
 		s.prose = s.prose || (i > 0 && strings.HasPrefix(cell, " ") && strings.Contains(row.cells[0], " "))
 		s.cells[i] = trim(cell)
 		if s.classes[i] = known.classOf(s.cells[i]); s.classes[i].isValue() {

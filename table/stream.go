@@ -58,6 +58,7 @@ func (r *Reader) Batches(fields ...Field) iter.Seq2[*Batch, error] {
 			return
 		}
 		var notes []oddRow
+		clocks := make([]midnights, len(fields))
 		for batch, err := range r.decoded(fields) {
 			if err != nil {
 				yield(nil, r.named(err))
@@ -65,6 +66,11 @@ func (r *Reader) Batches(fields ...Field) iter.Seq2[*Batch, error] {
 			}
 			notes, err = r.judge(batch, notes)
 			r.count(batch, fields)
+			for f, field := range fields {
+				if field.Time.Layout != "" && orderOf(field.Time.Layout) == "" {
+					clocks[f].unwrap(batch.Numbers[f])
+				}
+			}
 			if len(batch.Lines) > 0 && !yield(batch, nil) {
 				return
 			}

@@ -46,7 +46,13 @@ func (f TimeFormat) Append(dst []byte, t float64) []byte {
 	if f.Offset != 0 {
 		instant = instant.In(time.FixedZone("", f.Offset))
 	}
-	return instant.AppendFormat(dst, layoutThatHolds(f.Layout, instant))
+	layout := layoutThatHolds(f.Layout, instant)
+	if months := int(instant.Month() - 1); isQuarterly(layout) && months%3 == 0 {
+		instant = instant.AddDate(0, months/3-months, 0)
+	} else if isQuarterly(layout) {
+		layout = time.DateOnly
+	}
+	return instant.AppendFormat(dst, layout)
 }
 
 // farthestDate, in seconds from 1970, lies in the year 9892.

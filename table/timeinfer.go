@@ -80,7 +80,7 @@ func numericTimeFormat(name string, cells []string, values []float64) TimeFormat
 	}
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(" _-/()[]", r) })
 	if len(words) > 1 {
-		return TimeFormat{PerSecond: map[string]float64{"ms": 1e3, "us": 1e6, "µs": 1e6, "ns": 1e9}[words[len(words)-1]]}
+		return TimeFormat{PerSecond: map[string]float64{"s": 1, "sec": 1, "seconds": 1, "ms": 1e3, "us": 1e6, "µs": 1e6, "ns": 1e9}[words[len(words)-1]]}
 	}
 	return TimeFormat{}
 }

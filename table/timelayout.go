@@ -10,7 +10,7 @@ import (
 var timePattern = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		month = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*`
-		date  = `\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}[-/]\d\d?|\d{4}M\d\d|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|\d\d?/\d{4}|\d{8}|` +
+		date  = `\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}[-/]\d\d?|\d{4}M\d\d|\d{4}[- ]?Q[1-4]|\d{4}年\d\d?月(?:\d\d?日)?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|\d\d?/\d{4}|\d{8}|` +
 			`\d\d?\.?[-/ ]?` + month + `[-/, ]*(?:\d{4}|\d\d)|` + month + `\.?[-/ ](?:\d\d?[-/, ]+)?\d{4}|\d{4}[-/ ]` + month + `(?:[-/ ]\d\d?)?`
 		clock = `\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?|\d{6}(?:\.\d+)?`
 	)
@@ -30,12 +30,20 @@ const (
 	zoneNamePart
 )
 
+// clockFirst stands for the join in a time such as 10:00:00 13-Jun-2020.
+const clockFirst = "<"
+
 // timeParts returns the groups of timePattern, or nil if s is no date or time of day.
 func timeParts(s string) []string {
 	if len(s) < 4 || len(s) > 64 || !strings.ContainsAny(s, "0123456789") {
 		return nil
 	}
 	parts := timePattern().FindStringSubmatch(s)
+	if clock, date, ok := strings.Cut(s, " "); parts == nil && ok && strings.Contains(clock, ":") {
+		if parts = timePattern().FindStringSubmatch(date + " " + clock); parts != nil {
+			parts[joinPart] = clockFirst
+		}
+	}
 	if parts == nil || (parts[datePart] == "" && !strings.Contains(parts[clockPart], ":")) {
 		return nil
 	}
@@ -59,7 +67,11 @@ func layoutsOf(s string) []string {
 	rest += parts[utcPart] + offsetLayout(parts[offsetPart]) + parts[zoneNamePart]
 	layouts := dateLayouts(parts[datePart])
 	for i, date := range layouts {
-		layouts[i] = weekday + date + rest
+		if clock, swapped := strings.CutPrefix(rest, clockFirst); swapped {
+			layouts[i] = clock + " " + weekday + date
+		} else {
+			layouts[i] = weekday + date + rest
+		}
 	}
 	return layouts
 }
@@ -147,6 +159,9 @@ func offsetLayout(offset string) string {
 	digits := strings.TrimLeft(offset, " ")
 	return offset[:len(offset)-len(digits)] + map[int]string{3: "-07", 5: "-0700", 6: "-07:00"}[len(digits)]
 }
+
+// isQuarterly reports whether the month of a layout stands for a quarter, which package time lacks.
+func isQuarterly(layout string) bool { return strings.HasSuffix(layout, "Q1") }
 
 // A dateOrder is the order of year, month and day in a layout, as "dmy". A month that is a word is M.
 type dateOrder string

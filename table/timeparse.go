@@ -94,6 +94,9 @@ func parseLayout(layout, s string) (float64, bool) {
 	if err != nil {
 		return 0, false
 	}
+	if isQuarterly(layout) {
+		return Seconds(t.AddDate(0, 2*int(t.Month()-1), 0)), t.Month() <= 4
+	}
 	// A time of day alone falls on 1970-01-01, and two-digit years run from 1950 to 2049.
 	if unix := t.Unix(); unix < yearOne {
 		t = t.AddDate(1970, 0, 0)
@@ -110,3 +113,24 @@ const (
 	serialEpoch   = -2209161600 // day zero of spreadsheets, 1899-12-30
 	secondsPerDay = 86400
 )
+
+// midnights counts the days that pass in a column that has only times of day.
+type midnights struct {
+	last, days float64
+	started    bool
+}
+
+// unwrap adds a day when one row is just before midnight and the next just after, and takes one off
+// the other way round.
+func (m *midnights) unwrap(times []float64) {
+	const almostADay = secondsPerDay - 3600
+	for i, t := range times {
+		if math.IsNaN(t) {
+			continue
+		}
+		if m.started && math.Abs(t-m.last) >= almostADay {
+			m.days += math.Copysign(1, m.last-t)
+		}
+		m.last, m.started, times[i] = t, true, t+m.days*secondsPerDay
+	}
+}

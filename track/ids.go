@@ -61,8 +61,8 @@ func (p *plan) groupingColumn() int {
 			candidates = append(candidates, column)
 		}
 	}
-	// A column that repeats groups rows. But a file in order of time may show each id only once at
-	// first, so a better name gives way only to a column that does not repeat at one time.
+	// A column that repeats, though not at one time, groups rows. Failing that the best name does: a
+	// file in order of time may show each id only once at first, and coarse times repeat.
 	fallback := -1
 	times := p.sampleTimes()
 	for _, column := range candidates {
@@ -75,9 +75,9 @@ func (p *plan) groupingColumn() int {
 		repeats := len(ids) < len(cells) && (isID || len(ids) <= (len(cells)+1)/2)
 		switch {
 		case !hasValues(column) || p.namesOf(column) == p.used.Time || (!isID && p.isHeading(column)):
-		case repeats && (fallback < 0 || (isID && 10*len(fixes) > 9*len(cells))):
+		case repeats && 10*len(fixes) > 9*len(cells) && (fallback < 0 || isID):
 			return column
-		case fallback < 0 && (isID || len(cells) < fewRows) && !p.numbersRows(column, times):
+		case fallback < 0 && (repeats || ((isID || len(cells) < 3 || p.options.Table.Live) && !p.numbersRows(column, times))):
 			fallback = column
 		}
 	}
@@ -89,8 +89,13 @@ const fewRows = 8
 
 // sampleTimes returns the spelling of each sampled row's time.
 func (p *plan) sampleTimes() []string {
-	times := p.reader.Sample(p.timeColumns[0])
-	for _, column := range p.timeColumns[1:] {
+	times := make([]string, len(p.reader.Sample(0)))
+	for row := range times {
+		if len(p.timeColumns) == 0 {
+			times[row] = strconv.Itoa(row)
+		}
+	}
+	for _, column := range p.timeColumns {
 		for row, cell := range p.reader.Sample(column) {
 			times[row] += " " + cell
 		}
@@ -161,4 +166,24 @@ func CompareIDs(a, b string) int {
 		x, y = x[m:], y[n:]
 	}
 	return cmp.Or(len(x)-len(y), strings.Compare(a, b))
+}
+
+// idAt returns a row's id, which is empty if it has none.
+func (p *plan) idAt(batch *table.Batch, row int, prefix string) string {
+	if len(p.ids) == 0 {
+		return cmp.Or(prefix, soleID)
+	}
+	id := prefix
+	for _, f := range p.ids {
+		part := canonicalID(batch.Texts[f][row])
+		// MOT gives detections that belong to no track the id -1.
+		if part == "" || (p.numberedIDs && part[0]-'0' > 9 && (table.IsMissing(part) || (p.options.Style == MOT && part == "-1"))) {
+			return ""
+		}
+		if id != "" {
+			part = id + "/" + part
+		}
+		id = part
+	}
+	return id
 }

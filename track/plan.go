@@ -1,33 +1,13 @@
 package track
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/covary-go/covary/table"
 )
-
-// The usual names of columns, as table.Key has them, the surest first.
-var (
-	lonKeys = []string{"lon", "longitude", "lng", "long", "locationlong", "decimallongitude", "longitudedeg", "londeg", "londd", "gpslongitude", "gpslon", "positionlong", "lonwgs84"}
-	latKeys = []string{"lat", "latitude", "locationlat", "decimallatitude", "latitudedeg", "latdeg", "latdd", "gpslatitude", "gpslat", "positionlat", "latwgs84"}
-	xKeys   = []string{"x", "positionx", "posx", "xpos", "xposition", "xcenter", "centerx", "xcentre", "centroidx", "xcentroid", "cx", "xcoord", "xm", "xpx", "globalx", "localx", "easting", "utmeasting", "utmx", "east"}
-	yKeys   = []string{"y", "positiony", "posy", "ypos", "yposition", "ycenter", "centery", "ycentre", "centroidy", "ycentroid", "cy", "ycoord", "ym", "ypx", "globaly", "localy", "northing", "utmnorthing", "utmy", "north"}
-	// A geometry column holds points in well-known text.
-	geometryKeys = []string{"geometry", "geom", "wkt", "thegeom"}
-)
-
-// boxKeys name the left, top, and either the right and bottom or the width and height of a box.
-var boxKeys = []struct {
-	keys  [4][]string
-	sized bool
-}{
-	{[4][]string{{"bbleft", "bboxleft", "left"}, {"bbtop", "bboxtop", "top"}, {"bbwidth", "bboxwidth", "width", "w"}, {"bbheight", "bboxheight", "height", "h"}}, true},
-	{[4][]string{{"xmin", "x1", "xtl", "left"}, {"ymin", "y1", "ytl", "top"}, {"xmax", "x2", "xbr", "right"}, {"ymax", "y2", "ybr", "bottom"}}, false},
-}
 
 var styleColumns = map[Style][]string{
 	MOT: {"frame", "id", "bb_left", "bb_top", "bb_width", "bb_height"},
@@ -43,10 +23,12 @@ type plan struct {
 	used    Columns
 
 	ids, kept, timeColumns []int
-	time                   int
-	position               func(batch *table.Batch, row int) (x, y float64, err error)
-	wheres, marks          []test
-	geographic, frames     bool
+	// time is negative for RowTime.
+	time               int
+	format             table.TimeFormat
+	position           func(batch *table.Batch, row int) (x, y float64, err error)
+	wheres, marks      []test
+	geographic, frames bool
 	// numberedIDs says that an id such as NaN or None is a missing one.
 	numberedIDs bool
 	// past180 says that longitudes beyond 180 have been met, so that 181 is a place and not a code.
@@ -130,115 +112,38 @@ func (p *plan) known(keys []string) int {
 	return append(found, -1)[0]
 }
 
-// findAxes returns the columns of two coordinates, by the names given or else the usual ones, or nil.
-func (p *plan) findAxes(flags, given [2]string, keys [2][]string) ([]int, error) {
-	columns := make([]int, 2)
-	for axis := range columns {
-		var err error
-		if columns[axis] = p.known(keys[axis]); given[axis] != "" {
-			columns[axis], err = p.find(flags[axis], given[axis])
-		} else if columns[axis] >= 0 {
-			_, err = p.find(flags[axis], p.namesOf(columns[axis])) // fails if the name occurs twice
+// onlyWithWord returns the one numeric column whose name has one of these words, or -1. A rate or an
+// error, as in vel_x, does not count.
+func (p *plan) onlyWithWord(wanted ...string) int {
+	others := []string{"v", "vel", "velocity", "speed", "a", "acc", "accel", "acceleration", "gyro", "mag", "err", "error", "std", "sd", "delta", "size"}
+	only := -1
+	for i, column := range p.layout.Columns {
+		words := strings.FieldsFunc(strings.ToLower(column.Name), func(r rune) bool { return !unicode.IsLetter(r) })
+		has := func(list []string) bool {
+			return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if columns[0] < 0 || columns[1] < 0 {
-		return nil, nil
-	}
-	return columns, nil
-}
-
-func (p *plan) findPosition() error {
-	o := p.options
-	planar, geographic := o.X != "" || o.Y != "", o.Lon != "" || o.Lat != ""
-	var columns []int
-	var err error
-	if !planar {
-		columns, err = p.findAxes([2]string{"--lon", "--lat"}, [2]string{o.Lon, o.Lat}, [2][]string{lonKeys, latKeys})
-		p.geographic = columns != nil
-	}
-	if columns == nil && err == nil && !geographic {
-		columns, err = p.findAxes([2]string{"--x", "--y"}, [2]string{o.X, o.Y}, [2][]string{xKeys, yKeys})
-	}
-	switch {
-	case err != nil:
-		return err
-	case columns != nil:
-		p.used.X, p.used.Y = p.namesOf(columns[0]), p.namesOf(columns[1])
-		p.useAxes(columns[0], columns[1])
-		return nil
-	case !planar && !geographic && (p.findBox() || p.findGeometry()):
-		return nil
-	case !p.layout.Named:
-		return p.failf("there is no header to say where --x and --y are: name the %d columns, as in --columns t,id,x,y, or give --format mot or --format sdd", len(p.layout.Columns))
-	}
-	return p.failf("no columns for the position were found: name them with --x and --y, or --lon and --lat (%s)", p.layout.Describe())
-}
-
-func (p *plan) useAxes(xColumn, yColumn int) {
-	if first := p.reader.Sample(yColumn); p.geographic && slices.ContainsFunc(first, hasHemisphere) {
-		x, y := p.ask(table.TextField(xColumn)), p.ask(table.TextField(yColumn))
-		p.position = func(batch *table.Batch, row int) (float64, float64, error) {
-			lon, lonErr := parseDegrees(batch.Texts[x][row], 'E', 'W')
-			lat, latErr := parseDegrees(batch.Texts[y][row], 'N', 'S')
-			return lon, lat, errors.Join(lonErr, latErr)
-		}
-		return
-	}
-	x, y := p.ask(table.NumberField(xColumn)), p.ask(table.NumberField(yColumn))
-	p.position = func(batch *table.Batch, row int) (float64, float64, error) {
-		return batch.Numbers[x][row], batch.Numbers[y][row], nil
-	}
-	p.past180 = slices.ContainsFunc(p.reader.SampleNumbers(xColumn), isPast180)
-}
-
-// findBox takes the foot of a box that is given by its size, as cameras beside a street have it, and
-// the centre of one given by its corners.
-func (p *plan) findBox() bool {
-	for _, box := range boxKeys {
-		var columns, f [4]int
-		for i, keys := range box.keys {
-			columns[i] = p.known(keys)
-		}
-		if slices.Contains(columns[:], -1) {
-			continue
-		}
-		for i, column := range columns {
-			f[i] = p.ask(table.NumberField(column))
-		}
-		p.used.X, p.used.Y = p.namesOf(columns[0], columns[2]), p.namesOf(columns[1], columns[3])
-		p.position = func(batch *table.Batch, row int) (float64, float64, error) {
-			left, top, across, down := batch.Numbers[f[0]][row], batch.Numbers[f[1]][row], batch.Numbers[f[2]][row], batch.Numbers[f[3]][row]
-			if box.sized {
-				return left + across/2, top + down, nil
+		if column.Kind == table.NumberKind && has(wanted) && !has(others) {
+			if only >= 0 {
+				return -1
 			}
-			return (left + across) / 2, (top + down) / 2, nil
+			only = i
 		}
-		return true
 	}
-	return false
+	return only
 }
 
-// findGeometry reads points in well-known text. They are taken as degrees if they all can be.
-func (p *plan) findGeometry() bool {
-	column := p.known(geometryKeys)
-	if column < 0 {
-		return false
-	}
-	p.geographic = !slices.ContainsFunc(p.reader.Sample(column), func(cell string) bool {
-		x, y, _ := parsePoint(cell)
-		return math.Abs(x) > 360 || math.Abs(y) > 90
-	})
-	f := p.ask(table.TextField(column))
-	p.used.X, p.used.Y = p.namesOf(column), p.namesOf(column)
-	p.position = func(batch *table.Batch, row int) (float64, float64, error) { return parsePoint(batch.Texts[f][row]) }
-	return true
-}
+// RowTime, as ReadOptions.Time, makes each row's number its time, for a file of evenly spaced fixes in order.
+const RowTime = "row"
 
 func (p *plan) findTime() error {
+	if _, err := p.layout.Find(RowTime); err != nil && p.options.Time == RowTime {
+		p.time, p.used.Time, p.frames, p.format.PerSecond = -1, "the row's number", true, p.options.FPS
+		return nil
+	}
 	columns := p.reader.FindTime()
+	if only := p.onlyWithWord("time", "timestamp", "frame", "slice"); columns == nil && only >= 0 {
+		columns = []int{only}
+	}
 	if frames := p.layout.Known("frame", "frameid", "framenumber"); p.options.FPS != 0 && len(frames) > 0 {
 		columns = frames[:1]
 	}
@@ -249,7 +154,7 @@ func (p *plan) findTime() error {
 		}
 	}
 	if columns == nil {
-		return p.failf("no column of times was found: name it with --time (%s)", p.layout.Describe())
+		return p.failf("no column of times was found: name it with --time, or give --time row if the rows are evenly spaced and in order (%s)", p.layout.Describe())
 	}
 	field, err := p.reader.TimeField(columns...)
 	if err != nil {
@@ -264,7 +169,7 @@ func (p *plan) findTime() error {
 		}
 		field.Time, p.frames = table.TimeFormat{PerSecond: p.options.FPS}, true
 	}
-	p.time = p.ask(field)
+	p.time, p.format = p.ask(field), field.Time
 	return nil
 }
 

@@ -62,7 +62,7 @@ func Open(ctx context.Context, paths []string, options ReadOptions) (*Rows, erro
 	if err != nil {
 		return nil, err
 	}
-	r.report.Time, r.report.Frames, r.report.Frame = telling.fields[telling.time].Time, telling.frames, telling.frame()
+	r.report.Time, r.report.Frames, r.report.Frame = telling.format, telling.frames, telling.frame()
 	if err := r.parseBounds(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -72,7 +72,7 @@ func Open(ctx context.Context, paths []string, options ReadOptions) (*Rows, erro
 func (p *plan) isEmpty() bool { return len(p.reader.Sample(0)) == 0 }
 
 func (p *plan) frame() Frame {
-	return Frame{Geographic: p.geographic, Dated: p.fields[p.time].Time.Dated()}
+	return Frame{Geographic: p.geographic, Dated: p.format.Dated()}
 }
 
 func (r *Rows) openFile(path string) (*plan, error) {
@@ -183,7 +183,7 @@ func (r *Rows) advance(path string) error {
 		return map[bool]string{true: "degrees", false: "x and y"}[frame.Geographic] + " with " + map[bool]string{true: "dates", false: "plain numbers for times"}[frame.Dated]
 	}
 	frame := p.frame()
-	if time := p.fields[p.time].Time; time.Layout == "" && r.report.Time.Layout == "" && time.PerSecond == r.report.Time.PerSecond && !time.Serial && !r.report.Time.Serial {
+	if time := p.format; time.Layout == "" && r.report.Time.Layout == "" && time.PerSecond == r.report.Time.PerSecond && !time.Serial && !r.report.Time.Serial {
 		frame.Dated = r.report.Frame.Dated // the same count of seconds, which only looked like Unix time in one file
 	}
 	if frame != r.report.Frame && !p.isEmpty() {
@@ -225,6 +225,7 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 	for c := range fixes.Kept {
 		fixes.Kept[c] = fixes.Kept[c][:0]
 	}
+	before := r.report.Rows
 	r.report.Rows += len(batch.Lines)
 	failed := func(tests []test, row int) bool {
 		for _, passes := range tests {
@@ -236,7 +237,13 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 	}
 	var lastCell, lastID string
 	codes := positionCodes{plan: p, batch: batch}
-	for row, t := range batch.Numbers[p.time] {
+	for row := range batch.Lines {
+		var t float64
+		if p.time >= 0 {
+			t = batch.Numbers[p.time][row]
+		} else {
+			t = float64(before+row+1) / cmp.Or(p.format.PerSecond, 1)
+		}
 		x, y, err := p.position(batch, row)
 		if err != nil {
 			fault := p.reader.ErrorAt(batch.Lines[row], -1, err)
@@ -282,52 +289,6 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 		r.report.Dropped[reason]++
 	}
 	return nil
-}
-
-// idAt returns a row's id, which is empty if it has none.
-func (p *plan) idAt(batch *table.Batch, row int, prefix string) string {
-	if len(p.ids) == 0 {
-		return cmp.Or(prefix, soleID)
-	}
-	id := prefix
-	for _, f := range p.ids {
-		part := canonicalID(batch.Texts[f][row])
-		// MOT gives detections that belong to no track the id -1.
-		if part == "" || (p.numberedIDs && part[0]-'0' > 9 && (table.IsMissing(part) || (p.options.Style == MOT && part == "-1"))) {
-			return ""
-		}
-		if id != "" {
-			part = id + "/" + part
-		}
-		id = part
-	}
-	return id
-}
-
-// positionCodes knows the places that receivers report when they have no fix: latitude 91, longitude
-// 181 unless longitudes run to 360, and 0,0 unless the batch has fixes near it.
-type positionCodes struct {
-	plan               *plan
-	batch              *table.Batch
-	surveyed, nearZero bool
-}
-
-func (c *positionCodes) meanNoFix(lon, lat float64) bool {
-	if lat == 91 || (lon != 181 && (lon != 0 || lat != 0)) {
-		return lat == 91
-	}
-	if !c.surveyed {
-		c.surveyed = true
-		for row := range c.batch.Lines {
-			x, y, _ := c.plan.position(c.batch, row)
-			c.plan.past180 = c.plan.past180 || isPast180(x)
-			c.nearZero = c.nearZero || ((x != 0 || y != 0) && math.Abs(math.Remainder(x, 360))+math.Abs(y) < 2)
-		}
-	}
-	if lon == 181 {
-		return !c.plan.past180
-	}
-	return !c.nearZero
 }
 
 // Verdict returns an error if what was dropped, by Rows and by a Tidier, shows that the files were

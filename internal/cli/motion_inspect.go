@@ -154,7 +154,7 @@ func (f *trackInspection) print(out io.Writer, report *track.Report) error {
 	case report.Frames:
 		time, kind = "frame", "frames"
 	case report.InSeconds():
-		kind = "fractions of a second"
+		kind = fmt.Sprintf("in units of %g s", 1/report.Time.PerSecond)
 	}
 	if report.InSeconds() {
 		time = "s"

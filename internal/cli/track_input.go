@@ -31,7 +31,7 @@ func (in *trackInput) addFlags(cmd *cobra.Command) {
 	o, flags := &in.options, cmd.Flags()
 	tableFlags(cmd, &o.Table)
 	flags.StringVar(&o.ID, "id", "", "`COLUMN` that tells tracks apart, or several with commas")
-	flags.StringVar(&o.Time, "time", "", "`COLUMN` of times, or DATE,TIME")
+	flags.StringVar(&o.Time, "time", "", "`COLUMN` of times; or DATE,TIME; or row, for even steps in order")
 	flags.StringVar(&o.X, "x", "", "`COLUMN` of x")
 	flags.StringVar(&o.Y, "y", "", "`COLUMN` of y")
 	flags.StringVar(&o.Lon, "lon", "", "`COLUMN` of longitude, in degrees")

@@ -1,0 +1,177 @@
+package track
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/covary-go/covary/table"
+)
+
+// The usual names of columns, as table.Key has them, the surest first.
+var (
+	lonKeys = []string{"lon", "longitude", "lng", "long", "locationlong", "decimallongitude", "longitudedeg", "londeg", "londd", "gpslongitude", "gpslon", "positionlong", "lonwgs84"}
+	latKeys = []string{"lat", "latitude", "locationlat", "decimallatitude", "latitudedeg", "latdeg", "latdd", "gpslatitude", "gpslat", "positionlat", "latwgs84"}
+	xKeys   = []string{"x", "positionx", "posx", "xpos", "xposition", "xcenter", "centerx", "xcentre", "centroidx", "xcentroid", "cx", "xcoord", "xm", "xpx", "globalx", "localx", "easting", "utmeasting", "utmx", "east"}
+	yKeys   = []string{"y", "positiony", "posy", "ypos", "yposition", "ycenter", "centery", "ycentre", "centroidy", "ycentroid", "cy", "ycoord", "ym", "ypx", "globaly", "localy", "northing", "utmnorthing", "utmy", "north"}
+	// A geometry column holds points in well-known text.
+	geometryKeys = []string{"geometry", "geom", "wkt", "thegeom"}
+)
+
+// boxKeys name the left, top, and either the right and bottom or the width and height of a box.
+var boxKeys = []struct {
+	keys  [4][]string
+	sized bool
+}{
+	{[4][]string{{"bbleft", "bboxleft", "left"}, {"bbtop", "bboxtop", "top"}, {"bbwidth", "bboxwidth", "width", "w"}, {"bbheight", "bboxheight", "height", "h"}}, true},
+	{[4][]string{{"xmin", "x1", "xtl", "left"}, {"ymin", "y1", "ytl", "top"}, {"xmax", "x2", "xbr", "right"}, {"ymax", "y2", "ybr", "bottom"}}, false},
+}
+
+// findAxes returns the columns of two coordinates, by the names given or else the usual ones, or nil.
+func (p *plan) findAxes(flags, given [2]string, keys [2][]string) ([]int, error) {
+	columns := make([]int, 2)
+	for axis := range columns {
+		var err error
+		if columns[axis] = p.known(keys[axis]); given[axis] != "" {
+			columns[axis], err = p.find(flags[axis], given[axis])
+		} else if columns[axis] >= 0 {
+			_, err = p.find(flags[axis], p.namesOf(columns[axis])) // fails if the name occurs twice
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if columns[0] < 0 || columns[1] < 0 {
+		return nil, nil
+	}
+	return columns, nil
+}
+
+func (p *plan) findPosition() error {
+	o := p.options
+	planar, geographic := o.X != "" || o.Y != "", o.Lon != "" || o.Lat != ""
+	var columns []int
+	var err error
+	if !planar {
+		columns, err = p.findAxes([2]string{"--lon", "--lat"}, [2]string{o.Lon, o.Lat}, [2][]string{lonKeys, latKeys})
+		p.geographic = columns != nil
+	}
+	if columns == nil && err == nil && !geographic {
+		columns, err = p.findAxes([2]string{"--x", "--y"}, [2]string{o.X, o.Y}, [2][]string{xKeys, yKeys})
+	}
+	if columns == nil && err == nil && !planar && !geographic {
+		if p.findBox() || p.findGeometry() {
+			return nil
+		}
+		columns = p.axesByWord()
+	}
+	switch {
+	case err != nil:
+		return err
+	case columns != nil:
+		p.used.X, p.used.Y = p.namesOf(columns[0]), p.namesOf(columns[1])
+		p.useAxes(columns[0], columns[1])
+		return nil
+	case !p.layout.Named:
+		return p.failf("there is no header to say where --x and --y are: name the %d columns, as in --columns t,id,x,y, or give --format mot or --format sdd", len(p.layout.Columns))
+	}
+	return p.failf("no columns for the position were found: name them with --x and --y, or --lon and --lat (%s)", p.layout.Describe())
+}
+
+// axesByWord finds names such as vehicle_x and vehicle_y, if there is just one such pair.
+func (p *plan) axesByWord() []int {
+	if lon, lat := p.onlyWithWord("lon", "lng", "longitude"), p.onlyWithWord("lat", "latitude"); lon >= 0 && lat >= 0 {
+		p.geographic = true
+		return []int{lon, lat}
+	}
+	if x, y := p.onlyWithWord("x"), p.onlyWithWord("y"); x >= 0 && y >= 0 {
+		return []int{x, y}
+	}
+	return nil
+}
+
+func (p *plan) useAxes(xColumn, yColumn int) {
+	if first := p.reader.Sample(yColumn); p.geographic && slices.ContainsFunc(first, hasHemisphere) {
+		x, y := p.ask(table.TextField(xColumn)), p.ask(table.TextField(yColumn))
+		p.position = func(batch *table.Batch, row int) (float64, float64, error) {
+			lon, lonErr := parseDegrees(batch.Texts[x][row], 'E', 'W')
+			lat, latErr := parseDegrees(batch.Texts[y][row], 'N', 'S')
+			return lon, lat, errors.Join(lonErr, latErr)
+		}
+		return
+	}
+	x, y := p.ask(table.NumberField(xColumn)), p.ask(table.NumberField(yColumn))
+	p.position = func(batch *table.Batch, row int) (float64, float64, error) {
+		return batch.Numbers[x][row], batch.Numbers[y][row], nil
+	}
+	p.past180 = slices.ContainsFunc(p.reader.SampleNumbers(xColumn), isPast180)
+}
+
+// findBox takes the foot of a box that is given by its size, as cameras beside a street have it, and
+// the centre of one given by its corners.
+func (p *plan) findBox() bool {
+	for _, box := range boxKeys {
+		var columns, f [4]int
+		for i, keys := range box.keys {
+			columns[i] = p.known(keys)
+		}
+		if slices.Contains(columns[:], -1) {
+			continue
+		}
+		for i, column := range columns {
+			f[i] = p.ask(table.NumberField(column))
+		}
+		p.used.X, p.used.Y = p.namesOf(columns[0], columns[2]), p.namesOf(columns[1], columns[3])
+		p.position = func(batch *table.Batch, row int) (float64, float64, error) {
+			left, top, across, down := batch.Numbers[f[0]][row], batch.Numbers[f[1]][row], batch.Numbers[f[2]][row], batch.Numbers[f[3]][row]
+			if box.sized {
+				return left + across/2, top + down, nil
+			}
+			return (left + across) / 2, (top + down) / 2, nil
+		}
+		return true
+	}
+	return false
+}
+
+// findGeometry reads points in well-known text. They are taken as degrees if they all can be.
+func (p *plan) findGeometry() bool {
+	column := p.known(geometryKeys)
+	if column < 0 {
+		return false
+	}
+	p.geographic = !slices.ContainsFunc(p.reader.Sample(column), func(cell string) bool {
+		x, y, _ := parsePoint(cell)
+		return math.Abs(x) > 360 || math.Abs(y) > 90
+	})
+	f := p.ask(table.TextField(column))
+	p.used.X, p.used.Y = p.namesOf(column), p.namesOf(column)
+	p.position = func(batch *table.Batch, row int) (float64, float64, error) { return parsePoint(batch.Texts[f][row]) }
+	return true
+}
+
+// positionCodes knows the places that receivers report when they have no fix: latitude 91, longitude
+// 181 unless longitudes run to 360, and 0,0 unless the batch has fixes near it.
+type positionCodes struct {
+	plan               *plan
+	batch              *table.Batch
+	surveyed, nearZero bool
+}
+
+func (c *positionCodes) meanNoFix(lon, lat float64) bool {
+	if lat == 91 || (lon != 181 && (lon != 0 || lat != 0)) {
+		return lat == 91
+	}
+	if !c.surveyed {
+		c.surveyed = true
+		for row := range c.batch.Lines {
+			x, y, _ := c.plan.position(c.batch, row)
+			c.plan.past180 = c.plan.past180 || isPast180(x)
+			c.nearZero = c.nearZero || ((x != 0 || y != 0) && math.Abs(math.Remainder(x, 360))+math.Abs(y) < 2)
+		}
+	}
+	if lon == 181 {
+		return !c.plan.past180
+	}
+	return !c.nearZero
+}
