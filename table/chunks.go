@@ -135,15 +135,16 @@ func (c *chunker) next() (block, error) {
 func (c *chunker) head(enough func(lines string) bool) (string, error) {
 	for {
 		lines := textOf(c.rest)
-		if !errors.Is(c.err, io.EOF) {
+		ended := errors.Is(c.err, io.EOF)
+		if !ended {
 			lines = lines[:linesEnd(lines)]
 		}
 		switch {
 		case lines == "" && len(c.rest) >= MaxRowBytes:
 			return "", &RowError{Line: 1, Err: errLongRow}
-		case c.err != nil && !errors.Is(c.err, io.EOF):
+		case c.err != nil && !ended:
 			return "", c.err
-		case c.err != nil, len(c.rest) >= MaxRowBytes, lines != "" && enough(lines):
+		case ended, len(c.rest) >= MaxRowBytes, lines != "" && enough(lines):
 			return strings.Clone(lines), nil
 		}
 		c.rest = c.extend(c.rest)

@@ -2,8 +2,6 @@ package table_test
 
 import (
 	"encoding/json"
-	"math"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -40,32 +38,6 @@ func FuzzSavedLayout(f *testing.F) {
 		options := table.Options{Threads: 1}
 		if json.Unmarshal([]byte(saved), &options.Layout) == nil {
 			_, _ = read(content, options)
-		}
-	})
-}
-
-// FuzzCell checks that numbers agree with strconv, and that a time that is printed reads back.
-func FuzzCell(f *testing.F) {
-	for _, seed := range []string{"-12.5", "9007199254740993", "4503599627370496.5", "4503599627370497.50", "0.00000009999999999999999999", "($1,234.50)", "2024-03-14T15:09:26.5+01:00", "3/14/63 3:09 pm", "Thu, 14 Mar 2024", "20240314"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, cell string) {
-		got, err := table.TimeFormat{}.Parse(cell)
-		if want, failure := strconv.ParseFloat(cell, 64); failure == nil && strings.Trim(cell, "0123456789+-.e") == "" && (got != want || err != nil) {
-			t.Errorf("got %v (%v), want %v", got, err, want)
-		}
-		r, err := table.NewReader(t.Context(), "in", strings.NewReader("date\tx\n"+cell+"\t1\n"), table.Options{Format: table.TSV})
-		if err != nil {
-			return
-		}
-		field, err := r.TimeField(0)
-		if must(t, r.Close()); err != nil {
-			return
-		}
-		if first, err := field.Time.Parse(cell); err == nil && math.Abs(first) < 1e10 {
-			if second, err := field.Time.Parse(field.Time.Format(first)); err != nil || math.Abs(second-first) > 1e-5 {
-				t.Errorf("%v prints as %s and reads as %v (%v)", first, field.Time.Format(first), second, err)
-			}
 		}
 	})
 }

@@ -34,7 +34,7 @@ func givenTimeFormat(text string) (*TimeFormat, dateOrder, error) {
 		return &format, "", nil
 	}
 	layout := strftimeLayout(text)
-	if strings.Contains(layout, "%") || !(strings.Contains(layout, "06") || strings.Contains(layout, "04")) {
+	if strings.Contains(layout, "%") || (!strings.Contains(layout, "06") && !strings.Contains(layout, "04")) {
 		return nil, "", fmt.Errorf("%s is not a time format: use dmy, mdy, ymd, unix, unix-ms, unix-us, unix-ns, excel, number, or a pattern such as %%d/%%m/%%Y %%H:%%M", quote(text))
 	}
 	return &TimeFormat{Layout: layout}, "", nil

@@ -9,7 +9,7 @@ import (
 )
 
 type parquetEncoder struct {
-	file   *parquet.Writer
+	file   *parquet.GenericWriter[any]
 	values []parquet.Value
 	rows   []parquet.Row
 }
@@ -43,7 +43,7 @@ func newParquetEncoder(out io.Writer, columns []Column) (encoder, error) {
 		root.Group[column.Name] = parquet.Optional(node)
 		root.fields = append(root.fields, parquet.Group{column.Name: root.Group[column.Name]}.Fields()...)
 	}
-	return &parquetEncoder{file: parquet.NewWriter(out,
+	return &parquetEncoder{file: parquet.NewGenericWriter[any](out,
 		parquet.NewSchema("table", root),
 		parquet.Compression(&parquet.Snappy),
 		parquet.PageBufferSize(min(256<<10, max(512, cellsPerRowGroup/len(columns)))),

@@ -13,7 +13,7 @@ var (
 	lonKeys = []string{"lon", "longitude", "lng", "long", "locationlong", "decimallongitude", "longitudedeg", "londeg", "londd", "gpslongitude", "gpslon", "positionlong", "lonwgs84"}
 	latKeys = []string{"lat", "latitude", "locationlat", "decimallatitude", "latitudedeg", "latdeg", "latdd", "gpslatitude", "gpslat", "positionlat", "latwgs84"}
 	xKeys   = []string{"x", "positionx", "posx", "xpos", "xposition", "xcenter", "centerx", "xcentre", "centroidx", "xcentroid", "cx", "xcoord", "xm", "xpx", "globalx", "localx", "easting", "utmeasting", "utmx", "east"}
-	yKeys   = []string{"y", "positiony", "posy", "ypos", "yposition", "ycenter", "centery", "ycentre", "centroidy", "ycentroid", "cy", "ycoord", "ym", "ypx", "globaly", "localy", "northing", "utmnorthing", "utmy", "north"}
+	yKeys   = []string{"y", "positiony", "posy", "ypos", "yposition", "ycenter", "centery", "ycentre", "centroidy", "ycentroid", "cy", "ycoord", "ym", "ypx", "globaly", "localy", "northing", "utmnorthing", "utmy", "north"} //nolint:misspell // global y
 	// A geometry column holds points in well-known text.
 	geometryKeys = []string{"geometry", "geom", "wkt", "thegeom"}
 )
@@ -54,6 +54,10 @@ func (p *plan) findPosition() error {
 	var err error
 	if !planar {
 		columns, err = p.findAxes([2]string{"--lon", "--lat"}, [2]string{o.Lon, o.Lat}, [2][]string{lonKeys, latKeys})
+		isEmpty := func(column int) bool { return column < 0 || p.layout.Columns[column].Empty }
+		if columns != nil && !geographic && isEmpty(columns[0]) && !isEmpty(p.known(xKeys)) && !isEmpty(p.known(yKeys)) {
+			columns = nil
+		}
 		p.geographic = columns != nil
 	}
 	if columns == nil && err == nil && !geographic {

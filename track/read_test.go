@@ -90,6 +90,7 @@ func TestVendorLayouts(t *testing.T) {
 		"given columns":       {one("who,when,X,Y\n7,0,10,50"), track.ReadOptions{ID: "who", Time: "When", Lon: "X", Lat: "Y"}, "degrees 7[{0 10 50}]"},
 		"names with a prefix": {contents: one("timestep_time;vehicle_id;vehicle_x;vehicle_y;vel_x\n0;7;10;50;1\n1;7;11;51;1"), want: spot},
 		"rows for times":      {one("id,x,y\n7,10,50\n7,11,51"), track.ReadOptions{Time: track.RowTime}, "7[{1 10 50} {2 11 51}]"},
+		"empty degrees":       {contents: one("id,t,lon,lat,x,y\n7,0,,,10,50\n7,1,,,11,51"), want: spot},
 		"no header":           {contents: one("0,7,10,50\n1,7,11,51"), want: "error: --columns"},
 		"no position":         {contents: one("id,t\n7,0"), want: "error: --x"},
 		"no time":             {contents: one("id,x,y\n7,0,0"), want: "error: --time"},

@@ -22,6 +22,8 @@ type Rows struct {
 	paths   []string
 	options ReadOptions
 	report  Report
+	// stems counts the files that share each stem.
+	stems map[string]int
 	// current is the open file.
 	current  *plan
 	from, to float64
@@ -48,6 +50,10 @@ func Open(ctx context.Context, paths []string, options ReadOptions) (*Rows, erro
 		options.Table.Names = styleColumns[options.Style]
 	}
 	r := &Rows{ctx: ctx, paths: table.Expand(paths), options: options, from: math.Inf(-1), to: math.Inf(1)}
+	r.stems = map[string]int{}
+	for _, path := range r.paths {
+		r.stems[stem(path)]++
+	}
 	var err error
 	r.current, err = r.openFile(r.paths[0])
 	telling := r.current
@@ -200,14 +206,16 @@ func (r *Rows) idPrefix(path string) string {
 	if !r.options.Separate && (!local || len(r.paths) == 1) {
 		return ""
 	}
-	stem := func(path string) string {
-		name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".zst")
-		return strings.TrimSuffix(name, filepath.Ext(name))
-	}
-	if slices.ContainsFunc(r.paths, func(other string) bool { return other != path && stem(other) == stem(path) }) {
+	if r.stems[stem(path)] > 1 {
 		return filepath.ToSlash(path)
 	}
 	return stem(path)
+}
+
+// stem is a file's name without its folder and extensions.
+func stem(path string) string {
+	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".zst")
+	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
 // idsAreFiles reports whether no file had ids, so that each became a track of its own.
