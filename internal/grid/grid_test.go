@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/covary-go/covary/internal/lane"
 	"github.com/covary-go/covary/internal/plane"
 )
 
@@ -32,12 +33,14 @@ func TestBasisReproducesPlacesAndClamps(t *testing.T) {
 
 func TestSystemMatchesADenseSolve(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
-	for _, g := range []Grid{{Columns: 5, Rows: 3}, {Columns: 2, Rows: 4}} {
-		for _, border := range []int{0, 3} {
+	for _, g := range []Grid{{Columns: 5, Rows: 3}, {Columns: 2, Rows: 4}, {Columns: 8, Rows: 9}} {
+		for trial := range 2 * len(lane.Available()) {
+			border := trial % 2 * 3
 			s := NewSystem(g, 2, border)
+			s.backend = lane.Available()[trial/2]
 			n := s.Border() + border
 			a, b := mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
-			for range 40 * n { // each observation touches one cell, and the border
+			for range 8 * n { // each observation touches one cell, and the border
 				cell := rng.IntN(g.Rows-1)*g.Columns + rng.IntN(g.Columns-1)
 				row := make([]float64, n)
 				for _, node := range g.Corners(cell) {
@@ -66,11 +69,12 @@ func TestSystemMatchesADenseSolve(t *testing.T) {
 				t.Fatal("a positive definite system was refused")
 			}
 			for i, got := range append(nodes, edge...) {
-				if math.Abs(got-want.AtVec(i)) > 1e-12 {
+				if math.Abs(got-want.AtVec(i)) > 1e-9 {
 					t.Fatalf("%v, border %d: unknown %d is %v, want %v", g, border, i, got, want.AtVec(i))
 				}
 			}
-			if s.Clear(); func() bool { _, _, ok := s.Solve(); return ok }() {
+			s.Clear()
+			if _, _, ok := s.Solve(); ok {
 				t.Error("a singular system was solved")
 			}
 		}

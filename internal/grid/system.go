@@ -1,10 +1,14 @@
 package grid
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/covary-go/covary/internal/lane"
 )
 
 // A System is a symmetric linear system with a few unknowns at each node, coupled only within a
@@ -12,27 +16,29 @@ import (
 type System struct {
 	grid          Grid
 	block, border int
-	band          blas64.SymmetricBand
-	// columns holds the border's columns and then the right-hand side, in the nodes' rows; corner
-	// holds the same in the border's rows.
-	columns, corner []float64
+	// The nodes have size unknowns, each coupled with at most the next reach.
+	size, reach int
+	// A row of band holds a tile with the border's columns and the right-hand side, then the band
+	// from the diagonal on, and then a tile of zeros. A row of corner holds the first of these.
+	band, corner []float64
+	stride       int
+	solution     []float64
+	backend      lane.Backend
 }
 
-// NewSystem returns a system of zeros.
+const tile = lane.RowTile
+
+// NewSystem returns a system of zeros. The border must be under lane.RowTile.
 func NewSystem(g Grid, block, border int) *System {
-	n, reach := g.Nodes()*block, (min(g.Columns, g.Rows)+2)*block-1
-	return &System{
-		grid: g, block: block, border: border,
-		band:    blas64.SymmetricBand{Uplo: blas.Upper, N: n, K: reach, Stride: reach + 1, Data: make([]float64, n*(reach+1))},
-		columns: make([]float64, n*(border+1)),
-		corner:  make([]float64, border*(border+1)),
-	}
+	s := &System{grid: g, block: block, border: border, size: g.Nodes() * block, reach: (min(g.Columns, g.Rows)+2)*block - 1, backend: lane.Best}
+	s.stride = tile + s.reach + 1 + tile
+	s.band, s.corner, s.solution = make([]float64, s.size*s.stride), make([]float64, border*tile), make([]float64, s.size+s.reach)
+	return s
 }
 
 // Clear returns the system to zeros.
 func (s *System) Clear() {
-	clear(s.band.Data)
-	clear(s.columns)
+	clear(s.band)
 	clear(s.corner)
 }
 
@@ -45,52 +51,69 @@ func (s *System) Node(node int) int {
 }
 
 // Border is the index of the border's first unknown.
-func (s *System) Border() int { return s.band.N }
+func (s *System) Border() int { return s.size }
 
 // Add adds v to the entry (i, j), which is also the entry (j, i).
 func (s *System) Add(i, j int, v float64) {
 	i, j = min(i, j), max(i, j)
-	switch n := s.band.N; {
-	case j < n:
-		s.band.Data[i*s.band.Stride+j-i] += v
-	case i < n:
-		s.columns[(j-n)*n+i] += v
+	switch {
+	case j < s.size:
+		s.band[i*s.stride+tile+j-i] += v
+	case i < s.size:
+		s.band[i*s.stride+j-s.size] += v
 	default:
-		s.corner[(i-n)*(s.border+1)+j-n] += v
+		s.corner[(i-s.size)*tile+j-s.size] += v
 	}
 }
 
 // AddRight adds v to the right-hand side.
-func (s *System) AddRight(i int, v float64) { s.Add(i, s.band.N+s.border, v) }
+func (s *System) AddRight(i int, v float64) { s.Add(i, s.size+s.border, v) }
 
 // Solve returns the unknowns, or false if the matrix is not positive definite. It uses the system
 // up, and the result lasts until the next Clear.
 func (s *System) Solve() (nodes, border []float64, ok bool) {
-	root, ok := lapack64.Pbtrf(s.band)
-	if !ok {
+	if !s.factorise() {
 		return nil, nil, false
 	}
-	column := func(j int) []float64 { return s.columns[j*s.band.N:][:s.band.N] }
-	divide := func(t blas.Transpose, x []float64) { blas64.Tbsv(t, root, blas64.Vector{N: len(x), Inc: 1, Data: x}) }
-	// Eliminating the nodes leaves the Schur complement in the corner.
-	for j := range s.border + 1 {
-		divide(blas.Trans, column(j))
-		for i := range min(j+1, s.border) {
-			s.corner[i*(s.border+1)+j] -= floats.Dot(column(i), column(j))
-		}
-	}
-	nodes = column(s.border)
 	if s.border > 0 {
-		cornerRoot, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Upper, N: s.border, Stride: s.border + 1, Data: s.corner})
+		// Eliminating the nodes leaves the Schur complement in the corner.
+		for i := range s.border {
+			lane.SubtractRows(s.backend, s.corner[i*tile:], s.band, s.stride, s.band[i:], s.stride, s.size)
+		}
+		root, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Upper, N: s.border, Stride: tile, Data: s.corner})
 		if !ok {
 			return nil, nil, false
 		}
-		lapack64.Potrs(cornerRoot, blas64.General{Rows: s.border, Cols: 1, Stride: s.border + 1, Data: s.corner[s.border:]})
+		lapack64.Potrs(root, blas64.General{Rows: s.border, Cols: 1, Stride: tile, Data: s.corner[s.border:]})
 		for i := range s.border {
-			border = append(border, s.corner[i*(s.border+1)+s.border])
-			floats.AddScaled(nodes, -border[i], column(i))
+			border = append(border, s.corner[i*tile+s.border])
 		}
 	}
-	divide(blas.NoTrans, nodes)
-	return nodes, border, true
+	for i := s.size - 1; i >= 0; i-- {
+		row := s.band[i*s.stride:]
+		known := floats.Dot(row[:s.border], border) + floats.Dot(row[tile+1:][:s.reach], s.solution[i+1:][:s.reach])
+		s.solution[i] = (row[s.border] - known) / row[tile]
+	}
+	return s.solution[:s.size], border, true
+}
+
+// factorise replaces the band by its Cholesky factor U, and the other columns by U^-T times them,
+// a row at a time. Gonum's Pbtrf and Tbsv have no vector kernels, and were a quarter of a fit.
+func (s *System) factorise() bool {
+	for i := range s.size {
+		row := s.band[i*s.stride:][:s.stride]
+		// above is U(i - rows, i), and each later row has its entry in column i one place sooner.
+		above := func(rows int) []float64 { return s.band[(i-rows)*s.stride+tile+rows:] }
+		rows := min(i, s.reach)
+		lane.SubtractRows(s.backend, row, s.band[(i-rows)*s.stride:], s.stride, above(rows), s.stride-1, rows)
+		for offset := 0; offset <= s.reach; offset += tile {
+			rows = min(i, s.reach-offset)
+			lane.SubtractRows(s.backend, row[tile+offset:], above(rows)[offset:], s.stride-1, above(rows), s.stride-1, rows)
+		}
+		if !(row[tile] > 0) {
+			return false
+		}
+		floats.Scale(1/math.Sqrt(row[tile]), row[:tile+s.reach+1])
+	}
+	return true
 }

@@ -1,0 +1,26 @@
+package main
+
+func init() {
+	define("band", "subtractRows", "dst []F, rows []F, rowStride int, weights []F, weightStride int, count int", []precision{double}, subtractRows)
+}
+
+// subtractRows takes from 16 values the sum of count rows, each times a weight.
+func subtractRows(k *Kernel) {
+	dst, row, weight := k.Floats("dst"), k.Floats("rows"), k.Floats("weights")
+	rowStride, weightStride := k.Int("rowStride").Copy(), k.Int("weightStride").Copy()
+	sums := make([]Vector, 16/k.Lanes)
+	for i := range sums {
+		sums[i] = dst.Vector(i).Load()
+	}
+	k.For(k.Int("count"), 1, func(Int) {
+		factor := weight.Broadcast()
+		for i, sum := range sums {
+			sum.SubMul(factor, row.Vector(i).Get())
+		}
+		row.Advance(rowStride)
+		weight.Advance(weightStride)
+	})
+	for i, sum := range sums {
+		dst.Vector(i).Store(sum)
+	}
+}
