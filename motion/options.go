@@ -34,6 +34,15 @@ type Options struct {
 	MaxGap  float64
 	Seed    uint64
 	Threads int
+	// MemoryLimit, in bytes, bounds what the fit holds beside its source: steps past it go to disk, at
+	// 76 bytes each, and the model is the same. The default is half of what the machine, or its
+	// container, has. Package spool reads files under the same limit.
+	MemoryLimit int64
+	// SpillDir takes those steps, in a file with no name. The default is $TMPDIR, or /var/tmp.
+	SpillDir string
+	// Checkpoint names a file in which the fit saves its state as it goes. If the file exists the fit
+	// resumes from it, and ends in the same model. Remove it once the model is safe.
+	Checkpoint string
 	// Progress, if set, is called as the fit goes on.
 	Progress func(Progress) `json:"-"`
 }
@@ -51,7 +60,9 @@ const (
 type Progress struct {
 	// Choosing is whether sizes are still being tried.
 	Choosing bool
-	// Iteration counts the passes of the final fit, of at most Iterations.
+	// Rehearsing is whether the passes are over a share of the steps, as those of a large fit are at first.
+	Rehearsing bool
+	// Iteration counts the passes of the rehearsal or the final fit, of at most Iterations.
 	Iteration, Iterations int
 }
 
@@ -124,6 +135,8 @@ func (o *Options) Validate() error {
 		return errors.New("the prior strength must be from 0 to 1e12")
 	case !isAmount(o.Tolerance) && o.Tolerance != Off:
 		return errors.New("the tolerance must be a number, and not negative")
+	case o.MemoryLimit < 0:
+		return errors.New("the memory limit must be positive")
 	case !isAmount(o.MaxGap):
 		return errors.New("the longest gap must be a positive number")
 	case !covarianceNames.Has(o.Covariance) || !solverNames.Has(o.Solver) || !tailNames.Has(o.Tails):

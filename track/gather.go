@@ -54,7 +54,7 @@ func (g *Gatherer) Add(fixes *Fixes) {
 		t := &g.tracks[at]
 		t.points++
 		for c, cells := range fixes.Kept {
-			if value, old := cells[row], t.kept[c]; value != "" && (old.value == "" || point.T < old.time || (point.T == old.time && value < old.value)) {
+			if value, old := cells[row], t.kept[c]; old.yieldsTo(label{value, point.T}) {
 				if t.kept[c].time = point.T; value != old.value {
 					t.kept[c].value = strings.Clone(value)
 				}

@@ -82,9 +82,7 @@ func Read(ctx context.Context, paths []string, options ReadOptions) (*Set, *Repo
 		return nil, nil, err
 	}
 	defer rows.Close() //nolint:errcheck // the files were only read
-	report := rows.Report()
-	tidier, err := rows.Tidier()
-	if err != nil {
+	if _, err := rows.Tidier(); err != nil {
 		return nil, nil, err
 	}
 	var gatherer Gatherer
@@ -94,24 +92,40 @@ func Read(ctx context.Context, paths []string, options ReadOptions) (*Set, *Repo
 		}
 		gatherer.Add(fixes)
 	}
-	tracks := gatherer.Tracks()
-	if rows.idsAreFiles() {
-		tracks = joinIfDisjoint(tracks)
+	set, err := rows.Set(&gatherer)
+	return set, rows.Report(), err
+}
+
+// Set ends a reading whose rows have all gone to one gatherer.
+func (r *Rows) Set(gatherer *Gatherer) (*Set, error) {
+	set := &Set{Units: r.report.Frame, Tracks: gatherer.Tracks()}
+	if r.idsAreFiles() {
+		set.Tracks = joinIfDisjoint(set.Tracks)
 	}
-	if tracks, err = tidier.TidyAll(ctx, tracks, &report.Dropped); err != nil {
-		return nil, nil, err
+	return set, r.Finish(set, func(tidier Tidier) (err error) {
+		set.Tracks, err = tidier.TidyAll(r.ctx, set.Tracks, &r.report.Dropped)
+		r.report.Tracks = len(set.Tracks)
+		return err
+	})
+}
+
+// Finish ends a reading whose tracks are kept elsewhere, and returns the Verdict. Each call of tidy
+// must apply the tidier to them all, so that tracks yields the result, and update the report.
+func (r *Rows) Finish(tracks Source, tidy func(Tidier) error) error {
+	tidier, err := r.Tidier()
+	if err == nil {
+		err = tidy(tidier)
 	}
-	set := &Set{Units: report.Frame, Tracks: tracks}
-	if options.AutoThin {
-		tidier = Tidier{Frame: report.Frame, Thin: SuggestThinning(set), Threads: tidier.Threads}
-		report.Notes = append(report.Notes, "the tracks need no thinning")
-		if tidier.Thin > 0 {
-			report.Notes[len(report.Notes)-1] = fmt.Sprintf("thinned as by --thin %s", report.Span(tidier.Thin))
+	if err == nil && r.options.AutoThin {
+		tidier.MinSpeed = 0
+		note := "the tracks need no thinning"
+		if tidier.Thin, err = suggestThinning(r.ctx, tracks); err == nil && tidier.Thin > 0 {
+			note, err = fmt.Sprintf("thinned as by --thin %s", r.report.Span(tidier.Thin)), tidy(tidier)
 		}
-		if set.Tracks, err = tidier.TidyAll(ctx, tracks, &report.Dropped); err != nil {
-			return nil, nil, err
-		}
+		r.report.Notes = append(r.report.Notes, note)
 	}
-	report.Tracks = len(set.Tracks)
-	return set, report, rows.Verdict()
+	if err != nil {
+		return err
+	}
+	return r.Verdict()
 }

@@ -27,6 +27,10 @@ type Rows struct {
 	// current is the open file.
 	current  *plan
 	from, to float64
+	// firstName is that of the file that set the frame.
+	firstName string
+	// only, if set, is the index of the one file to read.
+	only *int
 }
 
 // Fixes is a run of rows. Rows uses its slices again; its strings may be kept, and are best cloned.
@@ -69,6 +73,7 @@ func Open(ctx context.Context, paths []string, options ReadOptions) (*Rows, erro
 		return nil, err
 	}
 	r.report.Time, r.report.Frames, r.report.Frame = telling.format, telling.frames, telling.frame()
+	r.firstName = telling.reader.Name()
 	if err := r.parseBounds(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -146,6 +151,9 @@ func (r *Rows) All() iter.Seq2[*Fixes, error] {
 	return func(yield func(*Fixes, error) bool) {
 		fixes := &Fixes{Kept: make([][]string, len(r.options.Keep))}
 		for i, path := range r.paths {
+			if r.only != nil && i != *r.only {
+				continue
+			}
 			if i > 0 {
 				if err := r.advance(path); err != nil {
 					yield(nil, err)
@@ -167,7 +175,7 @@ func (r *Rows) All() iter.Seq2[*Fixes, error] {
 				}
 			}
 			tally := p.reader.Tally()
-			r.report.Files[i].Rows = tally.Rows + tally.Bad
+			r.report.Files[len(r.report.Files)-1].Rows = tally.Rows + tally.Bad
 			r.report.Rows += tally.Bad
 			r.report.Dropped[Unreadable] += tally.Bad
 			r.report.Notes = append(r.report.Notes, p.reader.Notes()...)
@@ -193,7 +201,7 @@ func (r *Rows) advance(path string) error {
 		frame.Dated = r.report.Frame.Dated // the same count of seconds, which only looked like Unix time in one file
 	}
 	if frame != r.report.Frame && !p.isEmpty() {
-		return p.failf("it has %s, and %s has %s", describe(frame), r.report.Files[0].Name, describe(r.report.Frame))
+		return p.failf("it has %s, and %s has %s", describe(frame), r.firstName, describe(r.report.Frame))
 	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package track
 
 import (
+	"cmp"
+	"context"
+	"iter"
 	"math"
 	"slices"
 )
@@ -22,14 +25,17 @@ type Summary struct {
 
 const measuredSteps = 100_000
 
-// everyFew shows visit up to about most places in the set, evenly spaced, that have span more points after them.
-func (s *Set) everyFew(most, span int, visit func(points []Point)) {
+// A sequence is tracks that can be gone through more than once.
+type sequence iter.Seq[Track]
+
+// everyFew shows visit up to about most places in the tracks, evenly spaced, that have span more points after them.
+func (s sequence) everyFew(most, span int, visit func(points []Point)) {
 	places := 0
-	for _, t := range s.Tracks {
+	for t := range s {
 		places += max(0, len(t.Points)-span)
 	}
 	stride, skip := 1+places/most, 0
-	for _, t := range s.Tracks {
+	for t := range s {
 		n := max(0, len(t.Points)-span)
 		for ; skip < n; skip += stride {
 			visit(t.Points[skip:][:span+1])
@@ -80,7 +86,7 @@ func Summarize(set *Set) Summary {
 		s.Extent.MinX, s.Extent.MaxX = low, high-360
 	}
 	var intervals, speeds []float64
-	set.everyFew(measuredSteps, 1, func(step []Point) {
+	sequence(slices.Values(set.Tracks)).everyFew(measuredSteps, 1, func(step []Point) {
 		interval := step[1].T - step[0].T
 		intervals, speeds = append(intervals, interval), append(speeds, set.Units.distance(step[0], step[1])/interval)
 	})
@@ -102,6 +108,21 @@ func Summarize(set *Set) Summary {
 // rule, this ratio falls as k doubles; on a smooth path it stays near nothing until the turns show.
 // The interval is that of the first k where neither holds, or where tracks would grow too short.
 func SuggestThinning(set *Set) float64 {
+	return sequence(slices.Values(set.Tracks)).thinning(set.Units)
+}
+
+func suggestThinning(ctx context.Context, source Source) (interval float64, failure error) {
+	interval = sequence(func(yield func(Track) bool) {
+		for t, err := range source.All(ctx) {
+			if failure = cmp.Or(failure, err); failure != nil || !yield(t) {
+				return
+			}
+		}
+	}).thinning(source.Frame())
+	return interval, failure
+}
+
+func (s sequence) thinning(frame Frame) float64 {
 	const (
 		leastChange = 0.1
 		clearFall   = 0.85
@@ -110,7 +131,7 @@ func SuggestThinning(set *Set) float64 {
 	// Half of all points lie in tracks of this size or more.
 	var sizes []float64
 	total := 0.0
-	for _, t := range set.Tracks {
+	for t := range s {
 		sizes, total = append(sizes, float64(len(t.Points))), total+float64(len(t.Points))
 	}
 	slices.Sort(sizes)
@@ -119,8 +140,8 @@ func SuggestThinning(set *Set) float64 {
 		size, below = sizes[0], below+sizes[0]
 	}
 	k := 1
-	for ratio := set.changeOfStep(1); float64(2*k*leastPoints) <= size; k *= 2 {
-		next := set.changeOfStep(2 * k)
+	for ratio := s.changeOfStep(frame, 1); float64(2*k*leastPoints) <= size; k *= 2 {
+		next := s.changeOfStep(frame, 2*k)
 		if !(ratio < leastChange || next < clearFall*ratio) {
 			break
 		}
@@ -130,17 +151,17 @@ func SuggestThinning(set *Set) float64 {
 		return 0
 	}
 	var intervals []float64
-	set.everyFew(measuredSteps/10, 1, func(step []Point) { intervals = append(intervals, step[1].T-step[0].T) })
+	s.everyFew(measuredSteps/10, 1, func(step []Point) { intervals = append(intervals, step[1].T-step[0].T) })
 	return float64(k) * middle(intervals)
 }
 
 // changeOfStep returns the ratio of SuggestThinning, or NaN if nothing moves. The largest twentieth of the
 // changes is left out, for wild points.
-func (s *Set) changeOfStep(k int) float64 {
+func (s sequence) changeOfStep(frame Frame, k int) float64 {
 	var pairs [][2]float64
 	s.everyFew(measuredSteps/20, 2*k, func(points []Point) {
 		a, b, c := points[0], points[k], points[2*k]
-		back, ahead := s.Units.step(b, a), s.Units.step(b, c)
+		back, ahead := frame.step(b, a), frame.step(b, c)
 		pairs = append(pairs, [2]float64{ahead.Add(back.Scale((c.T - b.T) / (b.T - a.T))).Norm(), ahead.Norm()})
 	})
 	slices.SortFunc(pairs, func(a, b [2]float64) int { return slices.Compare(a[:], b[:]) })
@@ -153,7 +174,7 @@ func (s *Set) changeOfStep(k int) float64 {
 
 // Gaps counts the steps that take longer than a limit.
 func (s *Set) Gaps(limit float64) (count int) {
-	for _, t := range s.Tracks {
+	for t := range s {
 		for i := 1; i < len(t.Points); i++ {
 			if t.Points[i].T-t.Points[i-1].T > limit {
 				count++

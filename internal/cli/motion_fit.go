@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -52,9 +54,10 @@ func (f *fitFlags) resolve() (motion.Options, error) {
 
 func newMotionFit() *cobra.Command {
 	var (
-		in   trackInput
-		fit  fitFlags
-		path string
+		in     trackInput
+		fit    fitFlags
+		memory memoryFlags
+		path   string
 	)
 	cmd := &cobra.Command{
 		Use:     "fit TRACKS... -o MODEL",
@@ -66,25 +69,41 @@ func newMotionFit() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			data, err := in.read(cmd, args)
+			if options.Checkpoint != "" && samePath(options.Checkpoint, path) {
+				return usagef("--checkpoint and --out must name different files")
+			}
+			data, done, err := memory.read(cmd, &in, args)
 			if err != nil {
 				return err
 			}
+			defer done()
 			bar := newFitProgress(cmd)
+			options.MemoryLimit, options.SpillDir = memory.MemoryLimit, memory.Dir
 			options.MaxGap, options.Progress = data.maxGap, bar.show
-			model, err := motion.Fit(cmd.Context(), data.set, options)
+			model, err := motion.Fit(cmd.Context(), data.source, options)
 			bar.end()
 			if err != nil {
 				return err
 			}
 			noteFit(cmd, model.Summary())
-			return writeOutput(cmd, path, model.Save)
+			if err := writeOutput(cmd, path, model.Save); err != nil || options.Checkpoint == "" {
+				return err
+			}
+			return os.Remove(options.Checkpoint)
 		},
 	}
 	modelOutputFlag(cmd, &path)
 	fit.addFlags(cmd)
+	memory.addFlags(cmd)
+	cmd.Flags().StringVar(&fit.options.Checkpoint, "checkpoint", "", "save progress in `FILE`, and resume from it; it goes once the model is written")
 	in.addFlags(cmd)
 	return cmd
+}
+
+func samePath(a, b string) bool {
+	a, errA := filepath.Abs(a)
+	b, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
 }
 
 func modelOutputFlag(cmd *cobra.Command, path *string) {

@@ -32,7 +32,7 @@ func (f fitProgress) show(p motion.Progress) {
 		f.bar.Describe("choosing the size")
 		_ = f.bar.RenderBlank()
 	default:
-		f.bar.Describe("fitting")
+		f.bar.Describe(map[bool]string{true: "rehearsing on a share", false: "fitting"}[p.Rehearsing])
 		f.bar.ChangeMax(p.Iterations + 1)
 		_ = f.bar.Set(p.Iteration)
 	}

@@ -21,7 +21,9 @@ type trackInput struct {
 
 // trackData is what a motion command reads.
 type trackData struct {
+	// set is nil for the commands that take --memory-limit. They have only source.
 	set    *track.Set
+	source track.Source
 	report *track.Report
 	// maxGap is in the units of track.Point.T, and zero unless --max-gap was given.
 	maxGap float64
@@ -114,7 +116,7 @@ func (in *trackInput) readQuietly(cmd *cobra.Command, paths []string) (*trackDat
 		return nil, err
 	}
 	maxGap, err := report.Duration(in.maxGap)
-	return &trackData{set: set, report: report, maxGap: maxGap}, err
+	return &trackData{set: set, source: set, report: report, maxGap: maxGap}, err
 }
 
 // noteReading tells the user what reading left out. It says nothing of a clean file.

@@ -12,7 +12,8 @@ import (
 // and in the order.
 type Batch[F lane.Float] struct {
 	lane.Steps[F]
-	Heads int
+	Heads  int
+	memory layout[F]
 }
 
 // Stand-ins for the step before a staged one, in the order of a lane.Chain's spare rows.
@@ -82,8 +83,8 @@ type layout[F lane.Float] struct {
 func (s *stage[F]) build(dst *layout[F], heads int, sequence []int32) Batch[F] {
 	n := len(s.nodes)
 	dst.records = slices.Grow(dst.records[:0], len(s.records))[:len(s.records)]
-	dst.indices = slices.Grow(dst.indices[:0], 3*n)[:3*n]
-	nodes, previous, order := dst.indices[:n], dst.indices[n:2*n], dst.indices[2*n:]
+	dst.indices = slices.Grow(dst.indices[:0], indicesAStep*n)[:indicesAStep*n]
+	nodes, previous, order := dst.split()
 	for i, row := range s.rows {
 		*(*[slot.Record]F)(dst.records[int(row)*slot.Record:]) = [slot.Record]F(s.records[i*slot.Record:])
 		nodes[row] = s.nodes[i]
@@ -99,7 +100,7 @@ func (s *stage[F]) build(dst *layout[F], heads int, sequence []int32) Batch[F] {
 	for i, step := range sequence {
 		order[heads+i] = s.rows[step]
 	}
-	return Batch[F]{lane.NewSteps(dst.records, nodes, previous, order), heads}
+	return dst.batch(heads)
 }
 
 // batchSteps is about the size of a batch: enough for long runs in each cell, and few enough for
@@ -112,15 +113,14 @@ type Chunk[F lane.Float] []Batch[F]
 // chunkSteps is about the size of a chunk. Joining the totals costs by the node.
 func chunkSteps(g *grid.Grid) int { return max(1<<15, 128*g.Nodes()) }
 
-// NewChunk lays out pieces for fitting, without their faults.
-func NewChunk[F lane.Float](scene *Scene, g *grid.Grid, pieces []Piece) Chunk[F] {
+// newChunk lays out pieces for fitting, without their faults.
+func newChunk[F lane.Float](staged *stage[F], scene *Scene, g *grid.Grid, pieces []Piece) Chunk[F] {
 	var (
 		chunk    Chunk[F]
 		step     Step
 		sequence []int32
 	)
-	const room = longestPiece
-	staged := stage[F]{records: make([]F, 0, (batchSteps+room)*slot.Record)}
+	staged.records = slices.Grow(staged.records, (batchSteps+longestPiece)*slot.Record)
 	starts := make([]int32, 2*g.Nodes()+1)
 	for i, piece := range pieces {
 		var c Cursor

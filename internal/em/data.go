@@ -97,47 +97,13 @@ func (m *Memory[F]) Sum(ctx context.Context, passes []*Pass) ([]*Totals, error) 
 	return m.Summer.Sum(ctx, passes, len(m.Chunks), func(_, i int) (Chunk[F], error) { return m.Chunks[i], nil })
 }
 
-// Lay lays out tracks for fitting, and gives each chunk to keep, in order.
-func Lay[F lane.Float](ctx context.Context, scene *Scene, g grid.Grid, tracks iter.Seq2[track.Track, error], threads int, keep func(Chunk[F]) error) error {
-	groups, steps := [][]Piece{nil}, 0
-	flush := func() error {
-		chunks := make([]Chunk[F], len(groups))
-		err := parallel.For(ctx, threads, len(groups), func(_, i int) error {
-			chunks[i] = NewChunk[F](scene, &g, groups[i])
-			return nil
-		})
-		for _, chunk := range chunks {
-			if err == nil && len(chunk) > 0 {
-				err = keep(chunk)
-			}
-		}
-		groups = nil
-		return err
-	}
-	for t, err := range tracks {
-		if err != nil {
-			return err
-		}
-		for piece := range Pieces(t.Points, longestPiece) {
-			if steps >= chunkSteps(&g) {
-				if len(groups) == 4*parallel.Threads(threads) {
-					if err := flush(); err != nil {
-						return err
-					}
-				}
-				groups, steps = append(groups, nil), 0
-			}
-			groups[len(groups)-1], steps = append(groups[len(groups)-1], piece), steps+len(piece)-1
-		}
-	}
-	return flush()
-}
-
 // Load lays out tracks in memory.
 func Load[F lane.Float](ctx context.Context, scene *Scene, g grid.Grid, tracks iter.Seq2[track.Track, error], threads int) (*Memory[F], error) {
 	m := &Memory[F]{Summer: Summer[F]{Threads: threads}}
-	return m, Lay(ctx, scene, g, tracks, threads, func(chunk Chunk[F]) error {
-		m.Chunks = append(m.Chunks, chunk)
+	return m, Lay(ctx, scene, g, tracks, Window{}, threads, func(_ int, chunk Chunk[F]) error {
+		if len(chunk) > 0 {
+			m.Chunks = append(m.Chunks, chunk)
+		}
 		return nil
 	})
 }

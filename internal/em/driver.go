@@ -18,6 +18,33 @@ type Driver struct {
 	Closed int
 	// Results is set when the fit is over, and lists the best member first.
 	Results []*Result
+	// Stride, if set, says that the runs are rehearsing on one chunk in that many. Final holds their
+	// settings for all the data.
+	Stride int
+	Final  Settings
+}
+
+// Rehearse has a fit of many steps climb on a share of them first, so that it needs few full passes.
+func (d *Driver) Rehearse(steps int) {
+	const (
+		leastSteps                   = 1 << 19
+		leastStride, mostStride      = 4, 16
+		mostIterations, smallestGain = 48, 1e-4
+	)
+	if steps < leastStride*leastSteps || tune("rehearse", 1) == 0 {
+		return
+	}
+	d.Stride, d.Final = min(steps/leastSteps, mostStride), d.Runs[0].Settings
+	for _, r := range d.Runs {
+		r.Iterations, r.Tolerance = mostIterations, smallestGain
+	}
+}
+
+func (d *Driver) endRehearsal() {
+	d.Stride = 0
+	for _, r := range d.Runs {
+		r.Restart(d.Final)
+	}
 }
 
 func (d *Driver) active() (runs []*Run) {
@@ -32,7 +59,8 @@ func (d *Driver) active() (runs []*Run) {
 // Passes is what the fit needs next, and empty once it is over.
 func (d *Driver) Passes() (passes []*Pass) {
 	for _, r := range d.active() {
-		passes = append(passes, r.Pass())
+		pass := r.Pass()
+		pass.Stride, passes = d.Stride, append(passes, pass)
 	}
 	if passes == nil && d.Results == nil {
 		for i, r := range d.Runs {
@@ -43,11 +71,26 @@ func (d *Driver) Passes() (passes []*Pass) {
 }
 
 // Next takes the totals of Passes, uses them up, and moves on.
-func (d *Driver) Next(totals []*Totals, threads int) {
-	if runs := d.active(); runs != nil {
+func (d *Driver) Next(totals []*Totals, threads int) error {
+	runs := d.active()
+	switch {
+	case totals[0].Steps == 0 && d.Stride > 0:
+		d.endRehearsal()
+	case totals[0].Steps == 0:
+		return ErrNoSteps
+	case runs == nil:
+		d.close(totals, threads)
+	default:
 		eachRun(runs, threads, func(i, threads int) { runs[i].Next(totals[i], threads) })
-		return
+		if d.Stride > 0 && d.active() == nil {
+			d.endRehearsal()
+		}
 	}
+	return nil
+}
+
+// close takes the totals of a closing pass.
+func (d *Driver) close(totals []*Totals, threads int) {
 	d.Closed++
 	eachRun(d.Runs, threads, func(i, threads int) {
 		if r := d.Runs[i]; r.Member.Memory {
@@ -108,9 +151,5 @@ func (d *Driver) pass(ctx context.Context, data Data, passes []*Pass, threads in
 	if err != nil {
 		return err
 	}
-	if totals[0].Steps == 0 {
-		return ErrNoSteps
-	}
-	d.Next(totals, threads)
-	return nil
+	return d.Next(totals, threads)
 }

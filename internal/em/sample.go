@@ -3,12 +3,14 @@ package em
 import (
 	"cmp"
 	"context"
+	"hash/crc32"
 	"hash/fnv"
 	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
 
+	"github.com/covary-go/covary/internal/raw"
 	"github.com/covary-go/covary/track"
 )
 
@@ -38,6 +40,10 @@ type Sample struct {
 	Pieces []Piece
 	// Steps counts the source's pairs of consecutive points, sampled or not.
 	Steps int
+	// Ranks holds the draw that placed each piece.
+	Ranks []uint64
+	// Digest tells the source from others. It covers every point.
+	Digest uint64
 }
 
 // sampleSteps bounds a Sample.
@@ -45,43 +51,52 @@ const sampleSteps = 1 << 17
 
 // Draw reads the source once.
 func Draw(ctx context.Context, source track.Source, seed uint64) (*Sample, error) {
-	type ranked struct {
-		rank  uint64
-		piece Piece
-	}
-	var kept []ranked
 	sample, steps, cutoff := &Sample{Frame: source.Frame()}, 0, uint64(math.MaxUint64)
-	trim := func() {
-		slices.SortFunc(kept, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
-		steps = 0
-		for i, r := range kept {
-			if steps += len(r.piece) - 1; steps >= sampleSteps {
-				kept, cutoff = kept[:i+1], r.rank
-				break
-			}
-		}
-	}
 	var ranks rand.PCG
 	for t, err := range source.All(ctx) {
 		if err != nil {
 			return nil, err
 		}
 		ranks.Seed(seed, Hash(t.ID))
+		sample.Digest += (Hash(t.ID) | 1) * (uint64(crc32.ChecksumIEEE(raw.Bytes(t.Points))) + 1)
 		for piece := range Pieces(t.Points, longestPiece) {
 			sample.Steps += len(piece) - 1
 			if rank := ranks.Uint64(); rank <= cutoff {
-				kept, steps = append(kept, ranked{rank, slices.Clone(piece)}), steps+len(piece)-1
+				sample.Pieces, sample.Ranks = append(sample.Pieces, slices.Clone(piece)), append(sample.Ranks, rank)
+				steps += len(piece) - 1
 			}
 			if steps > 2*sampleSteps {
-				trim()
+				steps = sample.trim()
+				cutoff = sample.Ranks[len(sample.Ranks)-1]
 			}
 		}
 	}
-	trim()
-	for _, r := range kept {
-		sample.Pieces = append(sample.Pieces, r.piece)
-	}
+	sample.trim()
 	return sample, nil
+}
+
+// Join makes s the sample of its own tracks and of other's, which had the same seed.
+func (s *Sample) Join(other *Sample) {
+	s.Frame, s.Steps, s.Digest = other.Frame, s.Steps+other.Steps, s.Digest+other.Digest
+	s.Pieces, s.Ranks = append(s.Pieces, other.Pieces...), append(s.Ranks, other.Ranks...)
+	s.trim()
+}
+
+// trim keeps the pieces of the lowest ranks, in order, and returns their steps.
+func (s *Sample) trim() (steps int) {
+	pieces, ranks, order := s.Pieces, s.Ranks, make([]int, len(s.Ranks))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(ranks[a], ranks[b]) })
+	s.Pieces, s.Ranks = nil, nil
+	for _, i := range order {
+		s.Pieces, s.Ranks = append(s.Pieces, pieces[i]), append(s.Ranks, ranks[i])
+		if steps += len(pieces[i]) - 1; steps >= sampleSteps {
+			break
+		}
+	}
+	return steps
 }
 
 // Hash keys a track's random draws by its id.

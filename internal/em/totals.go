@@ -21,6 +21,8 @@ type Pass struct {
 	Census bool
 	// Seeds, if set, label the steps in place of the member.
 	Seeds *Seeds
+	// Stride, if over one, asks for only the chunks whose numbers are its multiples.
+	Stride int
 }
 
 // Totals are the statistics of a Pass. Those of two sets of steps add.

@@ -1,0 +1,89 @@
+package spill
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"slices"
+)
+
+// ErrCorrupt occurs when a file does not hold what was written to it.
+var ErrCorrupt = errors.New("corrupt or truncated")
+
+// A Block locates some bytes in a File.
+type Block struct {
+	Offset, Size int64
+	Checksum     uint32
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A Writer appends blocks.
+type Writer struct {
+	out    io.Writer
+	offset int64
+}
+
+func (w *Writer) append(data []byte) (Block, error) {
+	block := Block{w.offset, int64(len(data)), crc32.Checksum(data, castagnoli)}
+	w.offset += block.Size
+	_, err := w.out.Write(data)
+	return block, err
+}
+
+// A File reads blocks, on any number of threads.
+type File struct {
+	file *os.File
+	// name is for messages.
+	name string
+}
+
+// read returns the block's bytes, in buffer if they fit.
+func (f *File) read(buffer []byte, block Block) ([]byte, error) {
+	buffer = slices.Grow(buffer[:0], int(block.Size))[:block.Size]
+	_, err := f.file.ReadAt(buffer, block.Offset)
+	if errors.Is(err, io.EOF) || err == nil && crc32.Checksum(buffer, castagnoli) != block.Checksum {
+		err = f.corrupt()
+	}
+	return buffer, err
+}
+
+func (f *File) corrupt() error { return fmt.Errorf("%s is %w", f.name, ErrCorrupt) }
+
+// Close releases the file, which may be nil. Nothing in it is needed any more, so this cannot fail.
+func (f *File) Close() {
+	if f != nil {
+		_ = f.file.Close()
+	}
+}
+
+// newScratch returns a nameless file, and its writer.
+func (l Limits) newScratch() (*File, *Writer, error) {
+	out := scratchWriter{dir: l.dir()}
+	var err error
+	if out.file, err = createNameless(out.dir); err != nil {
+		return nil, nil, out.failure(err)
+	}
+	return &File{out.file, "a spill file in " + out.dir}, &Writer{out: out}, nil
+}
+
+// scratchWriter reports failures by the directory, since the file has no name.
+type scratchWriter struct {
+	dir  string
+	file *os.File
+}
+
+func (w scratchWriter) Write(data []byte) (int, error) {
+	n, err := w.file.Write(data)
+	if err != nil {
+		err = w.failure(err)
+	}
+	return n, err
+}
+
+func (w scratchWriter) failure(err error) error {
+	return fmt.Errorf("the data outgrow the memory limit, and cannot spill to %s: %w; name another place with --spill-dir", w.dir, cmp.Or(errors.Unwrap(err), err))
+}

@@ -1,0 +1,166 @@
+package spill
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/covary-go/covary/track"
+)
+
+// A Merge joins the parts in some runs into tracks.
+type Merge struct {
+	Limits
+	Runs []Run
+	// Range chooses the tracks.
+	Range Range
+	// SharedID, if set, makes one track of them all.
+	SharedID string
+}
+
+// Parts yields each track's parts joined, in the order of the ids. The caller may keep them.
+func (m *Merge) Parts(ctx context.Context) iter.Seq2[track.Part, error] {
+	return func(yield func(track.Part, error) bool) {
+		var joined track.Part
+		for part, err := range m.inOrder(ctx) {
+			if err != nil {
+				yield(track.Part{}, err)
+				return
+			}
+			if m.SharedID != "" {
+				part.ID = m.SharedID
+			}
+			if len(joined.Points) > 0 && part.ID != joined.ID {
+				if !yield(joined, nil) {
+					return
+				}
+				joined = track.Part{}
+			}
+			if joined.Join(part); len(joined.Points) > m.longestTrack() {
+				yield(track.Part{}, &LongTrackError{joined.ID, m.Limits})
+				return
+			}
+		}
+		if len(joined.Points) > 0 {
+			yield(joined, nil)
+		}
+	}
+}
+
+// A LongTrackError occurs when one track alone outgrows the memory limit.
+type LongTrackError struct {
+	id     string
+	limits Limits
+}
+
+func (e *LongTrackError) Error() string {
+	return fmt.Sprintf("track %q has over %d points, the most that one track may have in %s of memory: raise --memory-limit, or cut the track by naming a second column in --id",
+		e.id, e.limits.longestTrack(), humanize.Bytes(uint64(e.limits.Bytes())))
+}
+
+// inOrder yields the runs' parts. Each lasts until the next.
+func (m *Merge) inOrder(ctx context.Context) iter.Seq2[*track.Part, error] {
+	return func(yield func(*track.Part, error) bool) {
+		runs, scratch, err := m.narrow(ctx)
+		defer scratch.Close()
+		// waiting has the least id last.
+		var waiting []*cursor
+		advance := func(c *cursor) error {
+			ok, err := c.next()
+			if ok {
+				at, _ := slices.BinarySearchFunc(waiting, c, func(a, b *cursor) int { return track.CompareIDs(b.part.ID, a.part.ID) })
+				waiting = slices.Insert(waiting, at, c)
+			}
+			return err
+		}
+		for i := 0; i < len(runs) && err == nil; i++ {
+			err = advance(&cursor{Run: runs[i]})
+		}
+		for len(waiting) > 0 && err == nil {
+			c := waiting[len(waiting)-1]
+			waiting = waiting[:len(waiting)-1]
+			if m.Range.holds(c.part.ID) && !yield(&c.part, nil) {
+				return
+			}
+			if err = ctx.Err(); err == nil {
+				err = advance(c)
+			}
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// narrow merges runs, a group at a time, until a page of each fits in memory.
+func (m *Merge) narrow(ctx context.Context) (runs []Run, scratch *File, err error) {
+	width := int(max(m.share(mergeShare)/pageBytes, 16))
+	if runs = m.Runs; len(runs) <= width {
+		return runs, nil, nil
+	}
+	var w runWriter
+	if scratch, w.Writer, err = m.newScratch(); err != nil {
+		return nil, nil, err
+	}
+	for runs = slices.Clone(runs); len(runs) > width; {
+		group := Merge{Limits: m.Limits, Runs: runs[:min(width, len(runs)-width+1)], Range: m.Range}
+		for part, err := range group.inOrder(ctx) {
+			if err == nil {
+				err = w.add(part)
+			}
+			if err != nil {
+				return nil, scratch, err
+			}
+		}
+		pages, err := w.finish()
+		if err != nil {
+			return nil, scratch, err
+		}
+		runs = append(runs[len(group.Runs):], Run{scratch, pages})
+	}
+	return runs, scratch, nil
+}
+
+// Tidied is a run of whole tracks, and what tidying did to them.
+type Tidied struct {
+	Pages   []Page
+	Tracks  int
+	Dropped track.Dropped
+}
+
+// Tidy writes the merged tracks as one run, tidied.
+func (m *Merge) Tidy(ctx context.Context, tidier track.Tidier, out *Writer) (result Tidied, err error) {
+	const batchPoints, pointsATrack = 1 << 17, 8
+	var (
+		w     = runWriter{Writer: out}
+		batch []track.Track
+		load  int
+	)
+	flush := func() error {
+		kept, err := tidier.TidyAll(ctx, batch, &result.Dropped)
+		for i := 0; i < len(kept) && err == nil; i++ {
+			err = w.add(&track.Part{Track: kept[i], KeptAt: make([]float64, len(kept[i].Kept))})
+		}
+		result.Tracks, batch, load = result.Tracks+len(kept), nil, 0
+		return err
+	}
+	for part, err := range m.Parts(ctx) {
+		if err != nil {
+			return result, err
+		}
+		batch = append(batch, part.Whole())
+		if load += len(part.Points) + pointsATrack; load >= batchPoints {
+			if err := flush(); err != nil {
+				return result, err
+			}
+		}
+	}
+	if err := flush(); err != nil {
+		return result, err
+	}
+	result.Pages, err = w.finish()
+	return result, err
+}
