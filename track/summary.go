@@ -174,7 +174,7 @@ func (s sequence) changeOfStep(frame Frame, k int) float64 {
 
 // Gaps counts the steps that take longer than a limit.
 func (s *Set) Gaps(limit float64) (count int) {
-	for t := range s {
+	for _, t := range s.Tracks {
 		for i := 1; i < len(t.Points); i++ {
 			if t.Points[i].T-t.Points[i-1].T > limit {
 				count++

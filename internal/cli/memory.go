@@ -34,15 +34,11 @@ func (m *memoryFlags) apply(cmd *cobra.Command) (restore func(), err error) {
 	if info, err := os.Stat(m.Dir); m.Dir != "" && (err != nil || !info.IsDir()) {
 		return nil, fmt.Errorf("--spill-dir: %s is not a directory", m.Dir)
 	}
-	// The runtime does not count the program's code.
-	const code, least = 30e6, 1.5 * spill.Overhead
-	limit := spill.Limits{Memory: m.MemoryLimit}.Bytes()
-	if limit < least {
-		notef(cmd, "the program needs about %s whatever the data, so it may pass the memory limit", humanize.Bytes(least))
+	limits := spill.Limits{Memory: m.MemoryLimit}
+	if limits.Bytes() < spill.LeastMemory {
+		notef(cmd, "the program may need %s whatever the data, which is over the memory limit", humanize.Bytes(spill.LeastMemory))
 	}
-	old := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(old, (max(limit, least)-code)/20*19))
-	return func() { debug.SetMemoryLimit(old) }, nil
+	return limits.BoundGarbage(), nil
 }
 
 // manyPoints is the size from which garbage is collected sooner. Tracks and steps hold no pointers,

@@ -31,7 +31,7 @@ func (d *Driver) Rehearse(steps int) {
 		leastStride, mostStride      = 4, 16
 		mostIterations, smallestGain = 48, 1e-4
 	)
-	if steps < leastStride*leastSteps || tune("rehearse", 1) == 0 {
+	if steps < leastStride*leastSteps {
 		return
 	}
 	d.Stride, d.Final = min(steps/leastSteps, mostStride), d.Runs[0].Settings

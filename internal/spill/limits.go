@@ -2,6 +2,7 @@ package spill
 
 import (
 	"os"
+	"runtime/debug"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -26,9 +27,21 @@ var DefaultMemory = sync.OnceValue(func() int64 {
 	return int64(total / 2)
 })
 
-// Overhead is about what a process needs whatever its data: code, the reader's buffers, and the
+// LeastMemory is the lowest limit that a process can keep to.
+const LeastMemory = 1.5 * overhead
+
+// BoundGarbage has the collector keep the whole process within the limit, until restore is called.
+// That is for a program to do, and not a library.
+func (l Limits) BoundGarbage() (restore func()) {
+	const code = 30e6 // which the runtime does not count
+	old := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(old, (max(l.Bytes(), LeastMemory)-code)/20*19))
+	return func() { debug.SetMemoryLimit(old) }
+}
+
+// overhead is about what a process needs whatever its data: code, the reader's buffers, and the
 // sample on which a model is chosen.
-const Overhead = 100e6
+const overhead = 100e6
 
 // Bytes is the limit on memory.
 func (l Limits) Bytes() int64 {
@@ -48,7 +61,7 @@ const (
 
 // share is a part of the room that the limit leaves for data.
 func (l Limits) share(part float64) int64 {
-	return int64(part * float64(max(l.Bytes()-Overhead, l.Bytes()/8)))
+	return int64(part * float64(max(l.Bytes()-overhead, l.Bytes()/8)))
 }
 
 // longestTrack is in points. A track is held whole, and scoring it takes several times its own size.

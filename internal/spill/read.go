@@ -21,7 +21,7 @@ func (s *sorter) gather(rows *track.Rows) error {
 		if err != nil {
 			return err
 		}
-		if s.Add(fixes); int64(s.Bytes()) > s.share(gatherShare) {
+		if s.Add(fixes); int64(s.Gatherer.Bytes()) > s.share(gatherShare) {
 			if err := s.flush(); err != nil {
 				return err
 			}
