@@ -1,6 +1,7 @@
 package motion
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -25,17 +26,27 @@ func placeKind(frame track.Frame) string {
 
 // Suitability says how tracks differ from those that a model was fitted to.
 type Suitability struct {
-	// Outside counts the tracks that lie mostly off the grid, where the law at its edge applies.
-	Outside int
+	// Outside counts those of the Tracks that lie mostly off the grid, where the law at its edge applies.
+	Outside, Tracks int
 	// Interval is about the median time between their points, and zero if none has two.
 	Interval float64
 }
 
 // Suitability looks at a few points of each track.
-func (m *Model) Suitability(tracks []track.Track) (s Suitability) {
+func (m *Model) Suitability(tracks []track.Track) Suitability {
+	s, _ := m.SuitabilityOf(context.Background(), &track.Set{Tracks: tracks}) // a set fails only if cancelled
+	return s
+}
+
+// SuitabilityOf is Suitability for tracks that need not be in memory.
+func (m *Model) SuitabilityOf(ctx context.Context, tracks track.Source) (s Suitability, err error) {
 	const pointsATrack, mostIntervals = 16, 1 << 14
 	var intervals []float64
-	for _, t := range tracks {
+	for t, err := range tracks.All(ctx) {
+		if err != nil {
+			return s, err
+		}
+		s.Tracks++
 		outside := 0
 		for i := 0; i < len(t.Points); i += 1 + len(t.Points)/pointsATrack {
 			if m.file.Form.Grid.Contains(m.scene.Chart.In(t.Points[i].Place())) {
@@ -54,7 +65,7 @@ func (m *Model) Suitability(tracks []track.Track) (s Suitability) {
 	if slices.Sort(intervals); len(intervals) > 0 {
 		s.Interval = intervals[len(intervals)/2]
 	}
-	return s
+	return s, nil
 }
 
 // WithMaxGap returns the same model, but for the longest time that does not split a track.

@@ -39,6 +39,8 @@ type modelJob struct {
 	in      trackInput
 	out     tableOutput
 	threads int
+	// memory is set if the command can work from disk. It then has data.source, and no data.set.
+	memory *memoryFlags
 }
 
 // command completes cmd, whose arguments are MODEL TRACKS...
@@ -52,10 +54,11 @@ func (j *modelJob) command(cmd *cobra.Command, run func(*motion.Model, *trackDat
 		if err != nil {
 			return err
 		}
-		data, err := j.in.read(cmd, args[1:])
+		data, done, err := j.read(cmd, args[1:])
 		if err != nil {
 			return err
 		}
+		defer done()
 		if model, err = suitModel(cmd, model, data); err != nil {
 			return err
 		}
@@ -64,24 +67,39 @@ func (j *modelJob) command(cmd *cobra.Command, run func(*motion.Model, *trackDat
 	return cmd
 }
 
+func (j *modelJob) read(cmd *cobra.Command, paths []string) (data *trackData, done func(), err error) {
+	if j.memory != nil {
+		return j.memory.read(cmd, &j.in, paths)
+	}
+	data, err = j.in.read(cmd, paths)
+	return data, func() {}, err
+}
+
 // suitModel refuses tracks of another kind than the model's, points out those that it knows little
 // about, and applies --max-gap.
 func suitModel(cmd *cobra.Command, model *motion.Model, data *trackData) (*motion.Model, error) {
-	if err := model.Accepts(data.set.Frame()); err != nil {
+	if err := model.Accepts(data.source.Frame()); err != nil {
 		return nil, err
 	}
-	suit := model.Suitability(data.set.Tracks)
+	suit, err := model.SuitabilityOf(cmd.Context(), data.source)
+	if err != nil {
+		return nil, err
+	}
+	noteSuitability(cmd, model, data, suit)
+	if data.maxGap > 0 {
+		return model.WithMaxGap(data.maxGap), nil
+	}
+	return model, nil
+}
+
+func noteSuitability(cmd *cobra.Command, model *motion.Model, data *trackData, suit motion.Suitability) {
 	if suit.Outside > 0 {
-		notef(cmd, "%d of %d tracks lie mostly outside the model's grid, where the law at its edge applies", suit.Outside, len(data.set.Tracks))
+		notef(cmd, "%d of %d tracks lie mostly outside the model's grid, where the law at its edge applies", suit.Outside, suit.Tracks)
 	}
 	if fitted := model.Summary().Interval; suit.Interval > 3*fitted || suit.Interval > 0 && suit.Interval < fitted/3 {
 		notef(cmd, "these points are %v apart, but the model's were %v: check the unit of time, and --thin or --fps",
 			data.report.Span(suit.Interval), data.report.Span(fitted))
 	}
-	if data.maxGap > 0 {
-		return model.WithMaxGap(data.maxGap), nil
-	}
-	return model, nil
 }
 
 // writeEach writes a table, with whatever rows write makes of each result.

@@ -12,12 +12,14 @@ import (
 
 func init() { register(motionGroup, newMotionScore) }
 
-func newMotionScore() *cobra.Command {
-	var (
-		job   modelJob
-		steps bool
-		top   int
-	)
+// A scoreJob is the flags of score.
+type scoreJob struct {
+	modelJob
+	steps bool
+	top   int
+}
+
+func (job *scoreJob) newCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "score MODEL TRACKS...",
 		Short: "Say how odd each track or step is, and why",
@@ -25,29 +27,40 @@ func newMotionScore() *cobra.Command {
 			"were less odd. Tracks from the 90th percentile up are given a reason.",
 		Example: "  covary motion score model.json yesterday.csv --top 20 --keep VesselName\n  covary motion score model.json tracks.csv --steps",
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
-			if cmd.Flags().Changed("top") && top < 1 {
+			if cmd.Flags().Changed("top") && job.top < 1 {
 				return usagef("--top must be positive")
 			}
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&steps, "steps", false, "give a row for each step, not for each track")
-	cmd.Flags().IntVar(&top, "top", 0, "give only the `N` oddest tracks, the oddest first")
+	cmd.Flags().BoolVar(&job.steps, "steps", false, "give a row for each step, not for each track")
+	cmd.Flags().IntVar(&job.top, "top", 0, "give only the `N` oddest tracks, the oddest first")
 	job.addKeepFlag(cmd)
+	return cmd
+}
+
+func (job *scoreJob) write(cmd *cobra.Command, data *trackData, scores iter.Seq2[motion.TrackScore, error]) error {
+	if job.steps {
+		return writeStepScores(cmd, &job.modelJob, data, scores)
+	}
+	return writeTrackScores(cmd, &job.modelJob, data, scores)
+}
+
+func newMotionScore() *cobra.Command {
+	job := scoreJob{modelJob: modelJob{memory: new(memoryFlags)}}
+	cmd := job.newCommand()
+	job.memory.addFlags(cmd)
 	return job.command(cmd, func(model *motion.Model, data *trackData) error {
 		options := motion.ScoreOptions{Threads: job.threads}
-		scores := model.Score(cmd.Context(), data.set, options)
-		if top > 0 {
-			oddest, err := model.Oddest(cmd.Context(), data.set, top, options)
+		scores := model.Score(cmd.Context(), data.source, options)
+		if job.top > 0 {
+			oddest, err := model.Oddest(cmd.Context(), data.source, job.top, options)
 			if err != nil {
 				return err
 			}
 			scores = withoutErrors(oddest)
 		}
-		if steps {
-			return writeStepScores(cmd, &job, data, scores)
-		}
-		return writeTrackScores(cmd, &job, data, scores)
+		return job.write(cmd, data, scores)
 	})
 }
 

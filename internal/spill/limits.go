@@ -79,3 +79,9 @@ func (l Limits) dir() string {
 	}
 	return os.TempDir()
 }
+
+// Divide returns the limits of each of several tasks in one process.
+func (l Limits) Divide(tasks int) Limits {
+	l.Memory = min(l.Bytes(), overhead+l.share(1)/int64(tasks))
+	return l
+}

@@ -31,11 +31,7 @@ func Create[I any](path string, fill func(*Writer) (I, error)) error {
 		if err != nil {
 			return err
 		}
-		var encoded bytes.Buffer
-		if err := gob.NewEncoder(&encoded).Encode(index); err != nil {
-			return err
-		}
-		block, err := w.append(encoded.Bytes())
+		block, err := Put(w, index)
 		if err != nil {
 			return err
 		}
@@ -50,9 +46,9 @@ func Open[I any](path string, index *I) (*File, error) {
 		return nil, err
 	}
 	f := &File{file, path}
-	encoded, err := f.readIndex()
-	if err == nil && gob.NewDecoder(bytes.NewReader(encoded)).Decode(index) != nil {
-		err = f.corrupt()
+	block, err := f.findIndex()
+	if err == nil {
+		err = Get(f, block, index)
 	}
 	if err != nil {
 		f.Close()
@@ -61,27 +57,45 @@ func Open[I any](path string, index *I) (*File, error) {
 	return f, nil
 }
 
-func (f *File) readIndex() ([]byte, error) {
+func (f *File) findIndex() (Block, error) {
 	info, err := f.file.Stat()
 	if err != nil {
-		return nil, err
+		return Block{}, err
 	}
 	var end footer
 	size := int64(binary.Size(end))
 	body := info.Size() - size
 	if body < 0 {
-		return nil, f.corrupt()
+		return Block{}, f.corrupt()
 	}
 	if err := binary.Read(io.NewSectionReader(f.file, body, size), binary.NativeEndian, &end); err != nil {
-		return nil, err
+		return Block{}, err
 	}
 	switch {
 	case end.Magic != magic || end.Index.Size < 0 || end.Index.Size > body || end.Index.Offset != body-end.Index.Size:
-		return nil, f.corrupt()
+		return Block{}, f.corrupt()
 	case end.Version != formatVersion:
-		return nil, fmt.Errorf("%s is %w, or from another version of covary: it has format %d, not %d", f.name, ErrCorrupt, end.Version, formatVersion)
+		return Block{}, fmt.Errorf("%s is %w, or from another version of covary: it has format %d, not %d", f.name, ErrCorrupt, end.Version, formatVersion)
 	}
-	return f.read(nil, end.Index)
+	return end.Index, nil
+}
+
+// Put appends a value as a block.
+func Put[T any](w *Writer, value T) (Block, error) {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(value); err != nil {
+		return Block{}, err
+	}
+	return w.append(encoded.Bytes())
+}
+
+// Get decodes what Put appended into a zero value.
+func Get[T any](f *File, block Block, value *T) error {
+	encoded, err := f.read(nil, block)
+	if err == nil && gob.NewDecoder(bytes.NewReader(encoded)).Decode(value) != nil {
+		err = f.corrupt()
+	}
+	return err
 }
 
 // Save writes a named file that holds one value.
