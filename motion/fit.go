@@ -82,10 +82,12 @@ func (f *fitting) drive(ctx context.Context, tracks track.Source, o *Options, sa
 	}
 	defer data.Close()
 	return f.Driver.Drive(ctx, data, o.Threads, func() error {
-		o.report(Progress(f.Driver.Progress()))
+		o.report(f.progress())
 		return saved.saveIfDue(f)
 	})
 }
+
+func (f *fitting) progress() Progress { return Progress(f.Driver.Progress()) }
 
 // Stages are the two ends of Fit, for covary-cluster, which makes the passes between them on other
 // machines. What they exchange is internal to this module.
