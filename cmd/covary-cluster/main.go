@@ -1,0 +1,12 @@
+// Command covary-cluster fits and scores motion models on many machines, through Temporal.
+package main
+
+import (
+	"os"
+
+	"github.com/covary-go/covary/internal/cluster"
+)
+
+func main() {
+	os.Exit(cluster.Main())
+}

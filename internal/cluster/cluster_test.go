@@ -1,0 +1,215 @@
+//go:build unix
+
+package cluster
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+
+	"github.com/covary-go/covary/motion"
+)
+
+// scenario is a cluster, some files, and the model that one machine fits to them.
+type scenario struct {
+	*testCluster
+	days, fit    []string
+	model, notes string
+}
+
+func TestOnTemporal(t *testing.T) {
+	s := &scenario{testCluster: startCluster(t), days: dailyFiles(t), model: filepath.Join(t.TempDir(), "local.json")}
+	s.fit = slices.Concat([]string{"fit", "--fields", "3", "--grid", "4", "--members", "2", "--iterations", "4", "--tolerance", "0"}, s.days)
+	_, s.notes = local(t, slices.Concat([]string{"motion"}, s.fit, []string{"-o", s.model})...)
+	for _, test := range []struct {
+		name string
+		run  func(*testing.T)
+	}{
+		{"fit", s.testFit},
+		{"score", s.testScore},
+		{"bad row", s.testBadRow},
+		{"missing shard", s.damage(os.Remove, "no such file")},
+		{"corrupt shard", s.damage(overwriteMiddle, "corrupt")},
+		{"interrupt", s.testInterrupt},
+		{"worker and command killed", s.testKills},
+		{"server restarted", s.testRestart},
+	} {
+		if !t.Run(test.name, test.run) {
+			return
+		}
+		if left, _ := os.ReadDir(s.site.dir); len(left) > 0 {
+			t.Fatalf("%s leaves %v", test.name, left)
+		}
+	}
+}
+
+func (s *scenario) startFit(t *testing.T, out string) *process {
+	return startJob(t, slices.Concat(s.fit, []string{"-o", out})...)
+}
+
+func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "model.json") }
+
+// expectLocal compares every step's score. The chunks are the same, so the models differ only by the
+// order of additions in double precision; that can move the last bit of a number kept in single.
+func (s *scenario) expectLocal(t *testing.T, path string) {
+	t.Helper()
+	var scores [2][]float64
+	for i, path := range []string{s.model, path} {
+		saved, err := os.ReadFile(path)
+		check(t, err)
+		model, err := motion.Load(strings.NewReader(string(saved)))
+		check(t, err)
+		for score, err := range model.Score(t.Context(), motion.Plaza().Simulate(motion.SimulateOptions{Tracks: 50, Seed: 9}), motion.ScoreOptions{}) {
+			check(t, err)
+			for _, step := range score.Steps {
+				scores[i] = append(scores[i], step.LogDensity)
+			}
+		}
+	}
+	if len(scores[0]) == 0 || !slices.EqualFunc(scores[0], scores[1], func(a, b float64) bool { return math.Abs(a-b) < 1e-5*(1+math.Abs(a)) }) {
+		t.Error("the cluster's model is not the local one")
+	}
+}
+
+func (s *scenario) testFit(t *testing.T) {
+	out := newPath(t)
+	job := s.startFit(t, out)
+	s.awaitFile(t, "steps-00002")
+	job.end(t, 0)
+	s.expectLocal(t, out)
+	if !strings.HasSuffix(job.notes.String(), s.notes) {
+		t.Errorf("the notes are\n%s\nnot\n%s", &job.notes, s.notes)
+	}
+}
+
+func (s *scenario) testScore(t *testing.T) {
+	for _, flags := range [][]string{{"--keep", "kind"}, {"--steps", "--top", "7", "--thin", "2", "--max-gap", "5"}} {
+		args := slices.Concat([]string{"score", s.model}, s.days, flags)
+		job := startJob(t, args...)
+		want, _ := local(t, append([]string{"motion"}, args...)...)
+		if job.end(t, 0); job.out.String() != want {
+			t.Errorf("with %v, the scores differ from the local ones", flags)
+		}
+	}
+}
+
+func (s *scenario) testBadRow(t *testing.T) {
+	rows, err := os.ReadFile(s.days[1])
+	check(t, err)
+	bad := filepath.Join(t.TempDir(), "bad.csv")
+	check(t, os.WriteFile(bad, []byte(strings.Replace(string(rows), "\n1999,39,", "\n1999,39,oops", 1)), 0o600))
+	job := startJob(t, "fit", s.days[0], bad, "-o", newPath(t))
+	if job.end(t, 1); !strings.Contains(job.notes.String(), "covary-cluster: "+bad) {
+		t.Errorf("the file is not named: %s", &job.notes)
+	}
+}
+
+func overwriteMiddle(path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	data[len(data)/2] ^= 1
+	return os.WriteFile(path, data, 0o600)
+}
+
+// startEndless starts a fit that cannot end before the test has had its way.
+func (s *scenario) startEndless(t *testing.T, out string) *process {
+	job := startJob(t, slices.Concat(s.fit, []string{"-o", out, "--iterations", "100000"})...)
+	s.awaitFile(t, "driver-*")
+	return job
+}
+
+func (s *scenario) damage(harm func(path string) error, message string) func(*testing.T) {
+	return func(t *testing.T) {
+		out := newPath(t)
+		job := s.startEndless(t, out)
+		shard := s.awaitFile(t, "steps-00001")
+		check(t, harm(shard))
+		job.end(t, 1)
+		if notes := job.notes.String(); !strings.Contains(notes, shard) || !strings.Contains(notes, message) {
+			t.Errorf("the shard or its fault is not named: %s", notes)
+		}
+		if _, err := os.Stat(out); err == nil {
+			t.Error("a model was written")
+		}
+	}
+}
+
+func (s *scenario) workflowID(t *testing.T) string {
+	return filepath.Base(filepath.Dir(s.awaitFile(t, "job")))
+}
+
+func (s *scenario) testInterrupt(t *testing.T) {
+	job := s.startEndless(t, newPath(t))
+	id := s.workflowID(t)
+	check(t, job.Process.Signal(os.Interrupt))
+	job.end(t, 1)
+	state, err := s.client.DescribeWorkflowExecution(t.Context(), id, "")
+	check(t, err)
+	if status := state.GetWorkflowExecutionInfo().GetStatus(); status != enums.WORKFLOW_EXECUTION_STATUS_TERMINATED {
+		t.Errorf("the workflow is %v", status)
+	}
+}
+
+// stall starts a fit, and returns once a worker is in the middle of a pass. It is held there by a pipe
+// in place of its shard, which nothing writes to. The shard is back when stall returns.
+func (s *scenario) stall(t *testing.T, out string) (job *process, id string, worker int) {
+	job = s.startFit(t, out)
+	shard, id := s.awaitFile(t, "steps-00001"), s.workflowID(t)
+	check(t, os.Link(shard, shard+".real"))
+	check(t, syscall.Mkfifo(shard+".pipe", 0o600))
+	check(t, os.Rename(shard+".pipe", shard))
+	eventually(t, "a worker to be held", func() bool {
+		state, err := s.client.DescribeWorkflowExecution(t.Context(), id, "")
+		check(t, err)
+		for _, a := range state.GetPendingActivities() {
+			// Only a task that has been held sends a second heartbeat.
+			if a.GetActivityType().GetName() == string(summing) && a.GetLastHeartbeatTime().AsTime().Sub(a.GetLastStartedTime().AsTime()) > time.Second {
+				worker = slices.IndexFunc(s.workers[:], func(w *process) bool {
+					return strings.HasPrefix(a.GetLastWorkerIdentity(), fmt.Sprint(w.Process.Pid, "@"))
+				})
+				return len(state.GetPendingActivities()) == 1
+			}
+		}
+		return false
+	})
+	check(t, os.Rename(shard+".real", shard))
+	return job, id, worker
+}
+
+func (s *scenario) testKills(t *testing.T) {
+	out := newPath(t)
+	job, id, worker := s.stall(t, out)
+	first, err := s.client.DescribeWorkflowExecution(t.Context(), id, "")
+	check(t, err)
+	job.kill()
+	s.workers[worker].kill()
+	s.startFit(t, out).end(t, 0)
+	s.expectLocal(t, out)
+	if run := s.client.GetWorkflow(t.Context(), id, "").GetRunID(); run != first.GetWorkflowExecutionInfo().GetExecution().GetRunId() {
+		t.Error("the repeated command started the job again")
+	}
+	s.startWorker(worker)
+}
+
+func (s *scenario) testRestart(t *testing.T) {
+	out := newPath(t)
+	job := s.startFit(t, out)
+	s.awaitFile(t, "driver-*")
+	s.server.kill()
+	if _, err := os.Stat(out); err == nil {
+		t.Fatal("the fit ended before the server did")
+	}
+	s.startServer(t)
+	job.end(t, 0)
+	s.expectLocal(t, out)
+}

@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/covary-go/covary/internal/cli"
+	"github.com/covary-go/covary/internal/spill"
+	"github.com/covary-go/covary/motion"
+	"github.com/covary-go/covary/track"
+)
+
+// A job is what the user asked for.
+type job struct {
+	Input cli.Input
+	// ShardPoints is zero for the default.
+	ShardPoints int
+	Fit         motion.Options
+	// Model, in its saved form, makes the job one of scoring.
+	Model []byte
+	Score cli.ScoreRequest
+}
+
+// A plan is how the tracks are sharded.
+type plan struct {
+	Ranges   []spill.Range
+	SharedID string
+	// Report is of the rows alone.
+	Report track.Report
+}
+
+// An outcome ends a job. Scores are in the files of the shards.
+type outcome struct {
+	Report track.Report
+	Shards int
+	Model  []byte
+}
+
+// A folder holds one job's files.
+type folder string
+
+// The files of a job as a whole.
+func (f folder) job() string     { return f.path("job") }
+func (f folder) plan() string    { return f.path("plan") }
+func (f folder) start() string   { return f.path("start") }
+func (f folder) outcome() string { return f.path("outcome") }
+
+// The files of one input file, and of one shard.
+func (f folder) runs(file int) string    { return f.path(fmt.Sprintf("runs-%05d", file)) }
+func (f folder) tracks(shard int) string { return f.path(fmt.Sprintf("tracks-%05d", shard)) }
+func (f folder) sample(shard int) string { return f.path(fmt.Sprintf("sample-%05d", shard)) }
+func (f folder) steps(shard int) string  { return f.path(fmt.Sprintf("steps-%05d", shard)) }
+func (f folder) scores(shard int) string { return f.path(fmt.Sprintf("scores-%05d", shard)) }
+
+// The files of one round.
+func (f folder) driver(round int) string { return f.path(fmt.Sprintf("driver-%05d", round)) }
+func (f folder) totals(round, task int) string {
+	return f.path(fmt.Sprintf("totals-%05d-%05d", round, task))
+}
+
+func (f folder) path(name string) string { return filepath.Join(string(f), name) }
+
+// discard frees the space of the first files of a kind. Any that stay go with the folder.
+func discard(path func(int) string, count int) {
+	for i := range count {
+		_ = os.Remove(path(i))
+	}
+}

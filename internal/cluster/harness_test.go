@@ -1,0 +1,179 @@
+//go:build unix
+
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"go.temporal.io/sdk/client"
+
+	"github.com/covary-go/covary/internal/cli"
+)
+
+// The test binary also serves as covary-cluster.
+const asCommand = "COVARY_TEST_AS_CLUSTER"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		os.Exit(Main())
+	}
+	os.Exit(m.Run())
+}
+
+// forgetSettings keeps the developer's own Temporal out of the tests.
+func forgetSettings(t *testing.T) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TEMPORAL_") {
+			t.Setenv(name, "")
+			check(t, os.Unsetenv(name))
+		}
+	}
+	t.Setenv("TEMPORAL_CONFIG_FILE", filepath.Join(t.TempDir(), "temporal.toml"))
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// A process is killed at the end of its test.
+type process struct {
+	*exec.Cmd
+	out, notes bytes.Buffer
+}
+
+func launch(t *testing.T, program string, args ...string) *process {
+	p := &process{Cmd: exec.Command(program, args...)}
+	p.Env, p.Stdout, p.Stderr = append(os.Environ(), asCommand+"=1"), &p.out, &p.notes
+	check(t, p.Start())
+	t.Cleanup(p.kill)
+	return p
+}
+
+func (p *process) kill() {
+	// Both fail harmlessly if it has ended.
+	_ = p.Process.Kill()
+	_ = p.Wait()
+}
+
+// end waits for the exit code.
+func (p *process) end(t *testing.T, want int) {
+	t.Helper()
+	defer time.AfterFunc(3*time.Minute, func() { _ = p.Process.Kill() }).Stop()
+	if err := p.Wait(); p.ProcessState.ExitCode() != want {
+		t.Fatalf("%v: got %v, want exit %d\n%s", p.Args[1:], err, want, &p.notes)
+	}
+}
+
+// A testCluster is a real server on loopback, and two workers.
+type testCluster struct {
+	root       *testing.T
+	site       site
+	serverArgs []string
+	server     *process
+	workers    [2]*process
+	client     client.Client
+}
+
+func startCluster(t *testing.T) *testCluster {
+	if _, err := exec.LookPath("temporal"); err != nil && os.Getenv("COVARY_REQUIRE_TEMPORAL") == "" {
+		t.Skip("skipping the cluster tests: Temporal's server, `temporal`, is not on PATH (conda-forge has it as temporalio-cli)")
+	}
+	forgetSettings(t)
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	check(t, free.Close())
+	c := &testCluster{root: t, site: site{address: free.Addr().String()}}
+	c.site.dir = t.TempDir()
+	t.Setenv("TEMPORAL_ADDRESS", c.site.address)
+	t.Setenv("TEMPORAL_NAMESPACE", "tracks")
+	t.Setenv("COVARY_CLUSTER_DIR", c.site.dir)
+	c.serverArgs = []string{
+		"server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", strconv.Itoa(free.Addr().(*net.TCPAddr).Port),
+		"--namespace", "tracks", "--db-filename", filepath.Join(t.TempDir(), "temporal.db"),
+	}
+	c.startServer(t)
+	c.startWorker(0)
+	c.startWorker(1)
+	return c
+}
+
+func (c *testCluster) startServer(t *testing.T) {
+	c.server = launch(c.root, "temporal", c.serverArgs...)
+	eventually(t, "the server", func() bool {
+		var err error
+		c.client, err = c.site.dial(t.Context(), slog.DiscardHandler)
+		return err == nil
+	})
+	c.root.Cleanup(c.client.Close)
+}
+
+// Workers have so little memory that they sort in many runs.
+func (c *testCluster) startWorker(i int) {
+	c.workers[i] = launch(c.root, os.Args[0], "worker", "--threads", "1", "--memory-limit", "8MB")
+}
+
+func startJob(t *testing.T, args ...string) *process {
+	return launch(t, os.Args[0], slices.Concat(args, []string{"--shard-points", "30000", "--heartbeat-timeout", "2s"})...)
+}
+
+// awaitFile returns the path of a file of the one job under way.
+func (c *testCluster) awaitFile(t *testing.T, pattern string) string {
+	t.Helper()
+	var found []string
+	eventually(t, pattern, func() bool {
+		found, _ = filepath.Glob(filepath.Join(c.site.dir, "*", pattern))
+		return found != nil
+	})
+	return found[0]
+}
+
+// local runs covary in this process, and returns its output and its notes.
+func local(t *testing.T, args ...string) (out, notes string) {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	if cli.Run(context.Background(), cli.NewRoot(), args, nil, &stdout, &stderr) != 0 {
+		t.Fatalf("%v: %s", args, &stderr)
+	}
+	return stdout.String(), stderr.String()
+}
+
+// dailyFiles cuts simulated tracks into three files by time, and adds a repeated row to each.
+func dailyFiles(t *testing.T) (paths []string) {
+	const days, stepsADay = 3, 20
+	tracks, _ := local(t, "motion", "simulate", "--tracks", "2000", "--steps", fmt.Sprint(days*stepsADay-1))
+	header, rows, _ := strings.Cut(tracks, "\n")
+	var byTime [days * stepsADay][]string
+	for i, row := range strings.Fields(rows) {
+		byTime[i%len(byTime)] = append(byTime[i%len(byTime)], fmt.Sprint(row, ",k", i/len(byTime)%3))
+	}
+	for day := range days {
+		lines := slices.Concat(byTime[day*stepsADay:][:stepsADay]...)
+		paths = append(paths, filepath.Join(t.TempDir(), fmt.Sprint("day", day, ".csv")))
+		check(t, os.WriteFile(paths[day], []byte(header+",kind\n"+strings.Join(append(lines, lines[0]), "\n")+"\n"), 0o600))
+	}
+	return paths
+}

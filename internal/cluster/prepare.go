@@ -1,0 +1,195 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"iter"
+
+	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/internal/spill"
+	"github.com/covary-go/covary/table"
+	"github.com/covary-go/covary/track"
+)
+
+// By default a shard is several seconds of a pass on one core, which hides Temporal's overhead. Past
+// mostShards they grow, since one activity adds all their totals.
+const (
+	leastShardPoints = 10_000_000
+	mostShards       = 400
+)
+
+// sorted is the index of an input file's runs.
+type sorted struct {
+	Runs   [][]spill.Page
+	Report track.Report
+}
+
+// withRows opens the input as a whole, so that every worker reads it by the first file's conventions.
+func (j *job) withRows(ctx context.Context, use func(*track.Rows) error) error {
+	options := j.Input.Options
+	options.Table.Threads = 1
+	if j.Input.SkipBadRows {
+		options.Table.BadRow = func(*table.RowError) error { return nil }
+	}
+	rows, err := track.Open(ctx, j.Input.Paths, options)
+	if err != nil {
+		return err
+	}
+	defer rows.Close() //nolint:errcheck // the files were only read
+	return use(rows)
+}
+
+func (a *attempt) sort(ctx context.Context, file int) error {
+	return a.job.withRows(ctx, func(rows *track.Rows) error {
+		rows.Only(file)
+		return spill.Create(a.files.runs(file), func(w *spill.Writer) (sorted, error) {
+			runs, err := spill.Sort(rows, a.limits, w)
+			return sorted{runs, *rows.Report()}, err
+		})
+	})
+}
+
+// withRuns opens the runs that may hold a range of ids, and adds the files' reports to report.
+func (a *attempt) withRuns(ids spill.Range, report *track.Report, use func(*spill.Merge) error) error {
+	merge := &spill.Merge{Limits: a.limits, Range: ids}
+	for i := range a.job.Input.Paths {
+		var index sorted
+		file, err := spill.Open(a.files.runs(i), &index)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		report.Add(&index.Report)
+		for _, pages := range index.Runs {
+			merge.Runs = append(merge.Runs, spill.Run{File: file, Pages: ids.Pages(pages)})
+		}
+	}
+	return use(merge)
+}
+
+func (a *attempt) cutShards(ctx context.Context) (stage, error) {
+	p := plan{Ranges: []spill.Range{{}}}
+	err := a.job.withRows(ctx, func(rows *track.Rows) error {
+		return a.withRuns(spill.Range{}, rows.Report(), func(merge *spill.Merge) (err error) {
+			p.Report = *rows.Report()
+			if p.SharedID, err = rows.SharedID(merge.Parts(ctx)); err != nil || p.SharedID != "" {
+				return err
+			}
+			var pages []spill.Page
+			for _, run := range merge.Runs {
+				pages = append(pages, run.Pages...)
+			}
+			p.Ranges = spill.Ranges(pages, cmp.Or(a.job.ShardPoints, max(leastShardPoints, 1+p.Report.Points()/mostShards)))
+			return nil
+		})
+	})
+	if err != nil {
+		return stage{}, err
+	}
+	a.Shards = len(p.Ranges)
+	return a.then(merging), spill.Save(a.files.plan(), p)
+}
+
+func (a *attempt) merge(ctx context.Context, shard int) error {
+	p, err := spill.Load[plan](a.files.plan())
+	if err != nil {
+		return err
+	}
+	err = a.job.withRows(ctx, func(rows *track.Rows) error {
+		tidier, err := rows.Tidier()
+		if err != nil {
+			return err
+		}
+		return a.withRuns(p.Ranges[shard], new(track.Report), func(merge *spill.Merge) error {
+			merge.SharedID = p.SharedID
+			return spill.Create(a.files.tracks(shard), func(w *spill.Writer) (spill.Tidied, error) { return merge.Tidy(ctx, tidier, w) })
+		})
+	})
+	if err != nil || a.job.Model != nil {
+		return err
+	}
+	sample, err := em.Draw(ctx, shards{a, p.Report.Frame, shard, shard + 1}, a.job.Fit.Seed)
+	if err != nil {
+		return err
+	}
+	return spill.Save(a.files.sample(shard), sample)
+}
+
+// begin ends the reading, as track.Read does, and starts the job's own work.
+func (a *attempt) begin(ctx context.Context) (stage, error) {
+	discard(a.files.runs, len(a.job.Input.Paths))
+	p, err := spill.Load[plan](a.files.plan())
+	if err != nil {
+		return stage{}, err
+	}
+	s := &start{Report: p.Report}
+	for shard := range a.Shards {
+		tidied, err := spill.Load[spill.Tidied](a.files.tracks(shard))
+		if err != nil {
+			return stage{}, err
+		}
+		s.Report.Tracks += tidied.Tracks
+		s.Report.Dropped.Add(tidied.Dropped)
+	}
+	err = a.job.withRows(ctx, func(rows *track.Rows) error {
+		*rows.Report() = s.Report
+		return rows.Verdict()
+	})
+	if err != nil {
+		return stage{}, err
+	}
+	if s.MaxGap, err = s.Report.Duration(a.job.Input.MaxGap); err != nil {
+		return stage{}, err
+	}
+	next := scoring
+	if a.job.Model == nil {
+		next, err = laying, a.beginFit(ctx, s)
+	}
+	if err != nil {
+		return stage{}, err
+	}
+	return a.then(next), spill.Save(a.files.start(), s)
+}
+
+// A start is what reading leaves for the job's own work.
+type start struct {
+	Report track.Report
+	MaxGap float64
+	// Only a fit has the rest.
+	Fitting *em.Fitting
+	Windows []em.Window
+}
+
+// shards is a track.Source: the tracks of the shards from first up to end.
+type shards struct {
+	*attempt
+	frame      track.Frame
+	first, end int
+}
+
+func (s shards) Frame() track.Frame { return s.frame }
+
+func (s shards) All(ctx context.Context) iter.Seq2[track.Track, error] {
+	return func(yield func(track.Track, error) bool) {
+		for shard := s.first; shard < s.end && s.yieldShard(ctx, shard, yield); {
+			shard++
+		}
+	}
+}
+
+func (s shards) yieldShard(ctx context.Context, shard int, yield func(track.Track, error) bool) (more bool) {
+	var index spill.Tidied
+	file, err := spill.Open(s.files.tracks(shard), &index)
+	if err != nil {
+		yield(track.Track{}, err)
+		return false
+	}
+	defer file.Close()
+	tracks := spill.Tracks{Limits: s.limits, Run: spill.Run{File: file, Pages: index.Pages}}
+	for t, err := range tracks.All(ctx) {
+		if !yield(t, err) || err != nil {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,167 @@
+package cluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/covary-go/covary/internal/spill"
+	"github.com/covary-go/covary/motion"
+)
+
+// scoreIndex is that of a shard's scores. Each block holds some stored ones.
+type scoreIndex struct {
+	Blocks      []spill.Block
+	Suitability motion.Suitability
+}
+
+// stored is a track's score, with no more than will be written: the points of its worst stretch, and
+// its steps or only their number.
+type stored struct {
+	Score motion.TrackScore
+	Steps int
+}
+
+func store(s motion.TrackScore, withSteps bool) stored {
+	steps := len(s.Steps)
+	s.Track.Points = slices.Clone(s.Track.Points[s.Worst.First : s.Worst.Last+1])
+	s.Worst = motion.Stretch{Last: s.Worst.Last - s.Worst.First}
+	if !withSteps {
+		s.Steps = nil
+	}
+	return stored{s, steps}
+}
+
+func (a *attempt) score(ctx context.Context, shard int) error {
+	s, err := spill.Load[start](a.files.start())
+	if err != nil {
+		return err
+	}
+	model, err := motion.Load(bytes.NewReader(a.job.Model))
+	if err != nil {
+		return err
+	}
+	if s.MaxGap > 0 {
+		model = model.WithMaxGap(s.MaxGap)
+	}
+	tracks, options := shards{a, s.Report.Frame, shard, shard + 1}, motion.ScoreOptions{Threads: 1}
+	scores := model.Score(ctx, tracks, options)
+	if top := a.job.Score.Top; top > 0 {
+		scores = listed(model.Oddest(ctx, tracks, top, options))
+	}
+	return spill.Create(a.files.scores(shard), func(w *spill.Writer) (index scoreIndex, err error) {
+		if index.Blocks, err = putScores(w, scores, a.job.Score.Steps); err == nil {
+			index.Suitability, err = model.SuitabilityOf(ctx, tracks)
+		}
+		return index, err
+	})
+}
+
+func listed(scores []motion.TrackScore, err error) iter.Seq2[motion.TrackScore, error] {
+	return func(yield func(motion.TrackScore, error) bool) {
+		if err != nil {
+			yield(motion.TrackScore{}, err)
+			return
+		}
+		for _, score := range scores {
+			if !yield(score, nil) {
+				return
+			}
+		}
+	}
+}
+
+func putScores(w *spill.Writer, scores iter.Seq2[motion.TrackScore, error], withSteps bool) (blocks []spill.Block, err error) {
+	const blockSteps, stepsATrack = 1 << 16, 8
+	var batch []stored
+	load := 0
+	flush := func() error {
+		block, err := spill.Put(w, batch)
+		blocks, batch, load = append(blocks, block), nil, 0
+		return err
+	}
+	for score, err := range scores {
+		if err != nil {
+			return nil, err
+		}
+		batch = append(batch, store(score, withSteps))
+		if load += len(batch[len(batch)-1].Score.Steps) + stepsATrack; load >= blockSteps {
+			if err := flush(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	err = flush()
+	return blocks, err
+}
+
+func (a *attempt) endScores(context.Context) (stage, error) {
+	discard(a.files.tracks, a.Shards)
+	s, err := spill.Load[start](a.files.start())
+	if err != nil {
+		return stage{}, err
+	}
+	return a.then(done), spill.Save(a.files.outcome(), outcome{Report: s.Report, Shards: a.Shards})
+}
+
+// suitability joins that of the shards. Like one machine, it takes the interval from the first tracks.
+func (f folder) suitability(shards int) (suit motion.Suitability, err error) {
+	for shard := range shards {
+		index, err := spill.Load[scoreIndex](f.scores(shard))
+		if err != nil {
+			return suit, err
+		}
+		own := index.Suitability
+		suit = motion.Suitability{Outside: suit.Outside + own.Outside, Tracks: suit.Tracks + own.Tracks, Interval: cmp.Or(suit.Interval, own.Interval)}
+	}
+	return suit, nil
+}
+
+// allScores yields the shards' scores in order. Steps that were not stored are blank.
+func (f folder) allScores(ctx context.Context, shards int) iter.Seq2[motion.TrackScore, error] {
+	return func(yield func(motion.TrackScore, error) bool) {
+		var blank []motion.StepScore
+		yieldShard := func(shard int) (more bool, err error) {
+			var index scoreIndex
+			file, err := spill.Open(f.scores(shard), &index)
+			defer file.Close()
+			for i := 0; i < len(index.Blocks) && err == nil; i++ {
+				var batch []stored
+				err = cmp.Or(ctx.Err(), spill.Get(file, index.Blocks[i], &batch))
+				for _, s := range batch {
+					if s.Score.Steps == nil {
+						blank = slices.Grow(blank, s.Steps)
+						s.Score.Steps = blank[:s.Steps]
+					}
+					if !yield(s.Score, nil) {
+						return false, nil
+					}
+				}
+			}
+			return err == nil, err
+		}
+		for shard := range shards {
+			more, err := yieldShard(shard)
+			if err != nil {
+				yield(motion.TrackScore{}, err)
+			}
+			if !more {
+				return
+			}
+		}
+	}
+}
+
+// oddest picks the oddest of the shards' oddest.
+func oddest(scores iter.Seq2[motion.TrackScore, error], top int) (all []motion.TrackScore, err error) {
+	for score, err := range scores {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, score)
+	}
+	slices.SortStableFunc(all, func(a, b motion.TrackScore) int { return cmp.Compare(b.Oddness, a.Oddness) })
+	return all[:min(top, len(all))], nil
+}

@@ -1,0 +1,61 @@
+//go:build unix
+
+package cluster
+
+import (
+	"encoding/pem"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestSettingsInOrderOfPrecedence(t *testing.T) {
+	forgetSettings(t)
+	expect := func(s site, address, namespace string) {
+		t.Helper()
+		o, err := s.options()
+		if check(t, err); o.HostPort != address || o.Namespace != namespace {
+			t.Errorf("got %s and %s, want %s and %s", o.HostPort, o.Namespace, address, namespace)
+		}
+	}
+	expect(site{}, "127.0.0.1:7233", "default")
+	check(t, os.WriteFile(os.Getenv("TEMPORAL_CONFIG_FILE"), []byte("[profile.port]\naddress = 'a.invalid:1'\nnamespace = 'a'\n"), 0o600))
+	expect(site{profile: "port"}, "a.invalid:1", "a")
+	t.Setenv("TEMPORAL_ADDRESS", "b.invalid:2")
+	expect(site{profile: "port"}, "b.invalid:2", "a")
+	expect(site{profile: "port", address: "c.invalid:3", namespace: "c"}, "c.invalid:3", "c")
+}
+
+func TestAPIKeyTravelsOverTLS(t *testing.T) {
+	forgetSettings(t)
+	keys := make(chan string, 100)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		keys <- r.Header.Get("Authorization")
+		w.WriteHeader(http.StatusForbidden)
+	}))
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	defer server.Close()
+	authority := filepath.Join(t.TempDir(), "ca.pem")
+	check(t, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	t.Setenv("TEMPORAL_TLS_SERVER_CA_CERT_PATH", authority)
+	t.Setenv("TEMPORAL_API_KEY", "made-up")
+	s := site{address: server.Listener.Addr().String()}
+	_, err := s.dial(t.Context(), slog.DiscardHandler)
+	if err == nil || !strings.Contains(err.Error(), s.address) || len(keys) == 0 || <-keys != "Bearer made-up" {
+		t.Errorf("the key did not arrive, or its refusal was lost: %v", err)
+	}
+}
+
+func TestCovaryDoesNotLinkTemporal(t *testing.T) {
+	packages, err := exec.Command("go", "list", "-deps", "../../cmd/covary").Output()
+	check(t, err)
+	if strings.Contains(string(packages), "temporal") || !strings.Contains(string(packages), "cobra") {
+		t.Errorf("covary links\n%s", packages)
+	}
+}
