@@ -43,11 +43,11 @@ func BenchmarkLargeMarket(b *testing.B) {
 	}
 	type setting struct{ halfLife, shrinkage, nu float64 }
 	scores := map[setting]float64{}
-	for _, halfLife := range []float64{125, 500, 2000} {
+	for _, halfLife := range []float64{250, 1000, 10000} {
 		average, shrunk := mat.NewSymDense(d, nil), mat.NewSymDense(d, nil)
 		total := 0.0
 		for t, row := range rows {
-			for _, shrinkage := range []float64{0.15, 0.3, 0.5} {
+			for _, shrinkage := range []float64{0.25, 0.4, 0.55, 0.7} {
 				if t < first || t%every != 0 {
 					break
 				}

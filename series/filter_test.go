@@ -171,6 +171,14 @@ func TestPricesGiveWhatTheirReturnsDo(t *testing.T) {
 	}
 }
 
+func TestShortColumnsOfReturnsAreNotTakenForLevels(t *testing.T) {
+	for seed, column := range market(2000, 30, 1) { // any 30 values will do
+		if guess := series.Guess(column); guess != series.Values {
+			t.Errorf("column %d looks like %v", seed, guess)
+		}
+	}
+}
+
 func TestGapsAndFaultsInPrices(t *testing.T) {
 	nan := math.NaN()
 	column := slices.Concat([]float64{1, nan, nan, nan, math.E, 0, math.E, 100 * math.E}, slices.Repeat([]float64{nan}, series.MaxGap+1), []float64{300})

@@ -83,8 +83,13 @@ func Guess(column []float64) Input {
 	for t, x := range values {
 		values[t] = math.Abs(x - median)
 	}
-	// A short random walk has had no time to stray, so the bar is higher.
-	if bar := max(0.45, min(0.8, 5/math.Sqrt(float64(len(values))))); !(trimmedMean(steps) < bar*trimmedMean(values)) {
+	// A short random walk has had no time to stray, so more is allowed of a short column that
+	// stands well clear of zero, as returns never do.
+	step, bar := trimmedMean(steps), 0.45
+	if lowest > 5*step {
+		bar = max(bar, min(0.8, 5/math.Sqrt(float64(len(values)))))
+	}
+	if !(step < bar*trimmedMean(values)) {
 		return Values
 	}
 	if lowest > 0 {
