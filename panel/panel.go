@@ -79,14 +79,15 @@ func Open(ctx context.Context, paths []string, options Options) (_ *Reader, err 
 	if len(paths) == 0 {
 		return nil, errors.New("no file was given")
 	}
+	joined := len(paths) > 1 || options.Resume != nil && options.Resume.ByDate
 	for n, path := range paths {
-		s, err := openSource(ctx, path, r.options.forFile(n, len(paths)), len(paths) == 1)
+		s, err := openSource(ctx, path, r.options.forFile(n, len(paths)), !joined)
 		if err != nil {
 			return nil, err
 		}
 		r.sources = append(r.sources, s)
 	}
-	if r.held, r.report.Time = r.sources[0].held, r.sources[0].time; len(paths) > 1 {
+	if r.held, r.report.Time = r.sources[0].held, r.sources[0].time; joined {
 		if err := r.join(); err != nil {
 			return nil, err
 		}

@@ -151,6 +151,18 @@ func TestABookmarkReadsTomorrowAsToday(t *testing.T) {
 	}
 }
 
+func TestADayJoinedByDateIsNotSeenTwice(t *testing.T) {
+	const head, day3, day4 = "date,A\n", "2024-01-03 16:00,3\n", "2024-01-04 16:00,4\n"
+	_, r, err := spelled(t, written(t, "1.csv", head+"2024-01-01 16:00,1\n2024-01-02 16:00,2\n", "2.csv", head+day3+day4), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	mark, _ := r.Bookmark()
+	if got, _, err := spelled(t, written(t, "3.csv", head+day4+"2024-01-05 16:00,5\n"), Options{Resume: mark}); err != nil || got != "[A] 2024-01-05[5]" {
+		t.Errorf("got %s (%v)", got, err)
+	}
+}
+
 func TestALongFileIsStreamedOnlyIfInOrder(t *testing.T) {
 	const rows = 2 * headCells / 8
 	text := []byte("t,a,b,c,d,e,f,g,h\n")
