@@ -24,7 +24,7 @@ type Trial struct {
 // The sizes that are tried.
 var (
 	fieldLadder = []int{1, 2, 4, 8, 16, 32}
-	nodeLadder  = []int{2, 4, 6, 9, 13, 18, 25, 35}
+	nodeLadder  = []int{6, 9, 13, 18, 25, 35}
 )
 
 const (
