@@ -156,7 +156,7 @@ func TestSimulatedRowsHaveTheTrueCovariance(t *testing.T) {
 	}
 }
 
-// The benchmarks below give the figures of docs/walk.md: run them with -benchtime 1x.
+// The benchmarks below measure accuracy: run them with -benchtime 1x.
 
 func BenchmarkWalkKnownGraph(b *testing.B) {
 	for b.Loop() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"sync/atomic"
 
 	"github.com/covary-go/covary/internal/engine"
 	"github.com/covary-go/covary/internal/lane"
@@ -67,6 +68,7 @@ type Filter struct {
 	tails    tailTable
 	backend  lane.Backend
 	workers  []*worker
+	pass     atomic.Pointer[pass]
 
 	// A block holds the particles' rows and then, for the move, their history.
 	blocks, blockLen int

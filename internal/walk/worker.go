@@ -1,11 +1,10 @@
 package walk
 
 import (
-	"context"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/covary-go/covary/internal/lane"
-	"github.com/covary-go/covary/internal/parallel"
 	"github.com/covary-go/covary/internal/smc"
 )
 
@@ -14,11 +13,12 @@ type worker struct {
 	*Filter
 	rows     []float64
 	random   *smc.Stream
-	proposal []float64 // the move's records
+	proposal []float64   // the move's records
+	helping  atomic.Bool // a goroutine of its own is running
 }
 
 func newWorker(f *Filter) *worker {
-	return &worker{f, alignedRows(f.fixed * width), smc.NewStream(), make([]float64, f.Depth*f.record.count*width)}
+	return &worker{Filter: f, rows: alignedRows(f.fixed * width), random: smc.NewStream(), proposal: make([]float64, f.Depth*f.record.count*width)}
 }
 
 // alignedRows returns n zeros that start a cache line, so that no vector straddles two.
@@ -63,14 +63,6 @@ func (w *worker) gather(rows []float64, first int, particles []int) {
 		from[p] = int32(particle/width*w.blockLen + particle%width)
 	}
 	lane.Gather(w.backend, rows, w.population[first*width:], &from)
-}
-
-// eachBlock runs job for each block of particles, on all threads.
-func (f *Filter) eachBlock(job func(w *worker, block int)) {
-	_ = parallel.For(context.Background(), len(f.workers), f.blocks, func(worker, block int) error { // no job fails
-		job(f.workers[worker], block)
-		return nil
-	})
 }
 
 // block returns a block's rows in a population.

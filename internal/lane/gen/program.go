@@ -34,6 +34,7 @@ func runProgram(k *Kernel) {
 		for i := range sums {
 			sums[i] = k.Zero()
 		}
+		row := func(offset Int) Pointer { return rows.Index(offset).Window(len(sums)) }
 		k.CountDown(k.Int("steps").Copy(), func() {
 			start, plus := code.IntPair()
 			minus, ending := code.At(2).IntPair()
@@ -43,12 +44,13 @@ func runProgram(k *Kernel) {
 				v := scalars.At(-1).Index(start.Times(k.N(-1))).Broadcast()
 				each(func(_ int, sum Vector) { sum.Set(v) })
 			}, func() {
-				each(func(i int, sum Vector) { sum.Set(rows.Index(start).Vector(i).Get()) })
+				from := row(start)
+				each(func(i int, sum Vector) { sum.Set(from.Vector(i).Get()) })
 			})
 			terms := func(count Int, accumulate func(sum, a, b Vector)) {
 				k.CountDown(count, func() {
 					left, right := code.IntPair()
-					a, b := rows.Index(left), rows.Index(right)
+					a, b := row(left), row(right)
 					code.Advance(k.N(2))
 					each(func(i int, sum Vector) { accumulate(sum, a.Vector(i).Get(), b.Vector(i).Get()) })
 				})
@@ -58,9 +60,11 @@ func runProgram(k *Kernel) {
 			var end func(kind int)
 			end = func(kind int) {
 				store := func() {
-					each(func(i int, sum Vector) {
-						rows.Index(dst).Vector(i).Store(finish(kind, sum, rows.Index(factor).Vector(i).Get()))
-					})
+					to, by := row(dst), rows
+					if kind == endTimes {
+						by = row(factor)
+					}
+					each(func(i int, sum Vector) { to.Vector(i).Store(finish(kind, sum, by.Vector(i).Get())) })
 				}
 				if kind == endExp {
 					store()
@@ -166,4 +170,12 @@ func (p Pointer) IntPair() (first, second Int) {
 	k.asm.MOVLQSX(both.As32(), low)
 	k.asm.SARQ(operand.U8(32), both)
 	return Int{k: k, op: low}, Int{k: k, op: both}
+}
+
+// Window is p, for reaching the next n vectors. The twin checks their bounds once.
+func (p Pointer) Window(n int) Pointer {
+	if !p.k.isTwin() {
+		return p
+	}
+	return Pointer{k: p.k, slice: p.k.declare("w", "(*[%d]%s)(%s[%s:])", n, p.k.floatType, p.slice, p.position()), cursor: "0"}
 }
