@@ -30,15 +30,16 @@ type fan struct {
 
 // calmNoise scales the noise of the paths that the median comes from. It then follows the fields
 // more closely, which lowers its error.
-var calmNoise = em.Tune("calm", 0.5)
-var defaultPaths = int(em.Tune("paths", 128))
+const calmNoise = 0.5
+
+const defaultPaths = 128
 
 // mostParts serves forecasts to the times of real points, which are seldom further apart.
 const mostParts = 10
 
 func (m *Model) newCone(steps, parts, paths int, seed uint64) *cone {
 	rng := smc.NewStream(seed)
-	return &cone{m, parts, newFan(steps*parts, paths, rng), newFan(steps*parts, max(paths/int(em.Tune("free", 2)), 1), rng)}
+	return &cone{m, parts, newFan(steps*parts, paths, rng), newFan(steps*parts, (paths+1)/2, rng)}
 }
 
 // newFan draws Latin hypercubes. Paths come in pairs with opposite noise, and fill whole blocks.

@@ -126,23 +126,3 @@ func TestForecastAgreesWithSamples(t *testing.T) {
 		}
 	})
 }
-
-func BenchmarkForecast(b *testing.B) {
-	for _, s := range settings {
-		b.Run(s.name, func(b *testing.B) {
-			m := s.model(b)
-			w, cone := workspace{Filter: em.Filter{Ensemble: m.ensemble()}}, m.newCone(12, 1, defaultPaths, 0)
-			var states []*em.State
-			for _, t := range s.walkers(200, 2).Tracks {
-				states = append(states, stateAfter(&w.Filter, t.Points[:1+len(t.Points)/3]))
-			}
-			var predictions []Prediction
-			var times []float64
-			for i := 0; b.Loop(); i++ {
-				from := states[i%len(states)]
-				times = (&schedule{steps: 12, spacing: 1}).times(times[:0], from.Time)
-				predictions = cone.predict(predictions[:0], from, times, &w.cloud)
-			}
-		})
-	}
-}

@@ -54,9 +54,9 @@ const (
 	refitSteps = 120_000
 	// fewestSteps is what a calibration needs.
 	fewestSteps = 40
+	// A refit starts from the model, and in refitPasses forgets about that much of the tracks left out.
+	refitPasses, forgotten = 4, 0.7
 )
-
-var refitPasses = int(em.Tune("passes", 4))
 
 // crossCalibrate calibrates a model on a sample of its own tracks, each as seen by a refit without it.
 //
@@ -67,7 +67,7 @@ func (m *Model) crossCalibrate(ctx context.Context, sample *em.Sample, settings 
 	const leastShare = 0.25
 	dealt, steps := deal(sample.Pieces), stepsIn(sample.Pieces)
 	refitted := float64(steps) * (folds - 1) / folds
-	share := min(2/(1+float64(sample.Steps)/refitted), 1) * em.Tune("share", 1)
+	share := 2 / (1 + float64(sample.Steps)/refitted)
 	if steps < fewestSteps {
 		return nil, nil
 	}
@@ -84,7 +84,7 @@ func (m *Model) crossCalibrate(ctx context.Context, sample *em.Sample, settings 
 			}
 			blind = newModel(m.file, members)
 		}
-		if err := trial.add(ctx, blind, share, rest, dealt[fold]); err != nil {
+		if err := trial.add(ctx, blind, share/forgotten, rest, dealt[fold]); err != nil {
 			return nil, err
 		}
 	}

@@ -30,6 +30,7 @@ type modelFile struct {
 	Members       []memberFile   `json:"members"`
 	// Calibration is missing from a model that had too few tracks for one.
 	Calibration *calibration `json:"calibration,omitempty"`
+	Classifier  *classifier  `json:"classifier,omitempty"`
 }
 
 type fileHeader struct {
@@ -84,14 +85,32 @@ func (f *modelFile) model() (*Model, error) {
 	if err := f.validate(); err != nil {
 		return nil, fmt.Errorf("invalid model: %w", err)
 	}
-	members := make([]*em.Result, len(f.Members))
-	for i := range members {
-		var err error
-		if members[i], err = f.Members[i].unpack(f.Form); err != nil {
-			return nil, fmt.Errorf("invalid model: member %d: %w", i, err)
-		}
+	members, err := unpackMembers(f.Members, f.Form)
+	if err == nil {
+		err = f.Classifier.unpack(f.Form)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("invalid model: %w", err)
 	}
 	return newModel(f, members), nil
+}
+
+func packMembers(results []*em.Result) (files []memberFile) {
+	for _, result := range results {
+		files = append(files, packMember(result))
+	}
+	return files
+}
+
+func unpackMembers(files []memberFile, form em.Form) ([]*em.Result, error) {
+	members := make([]*em.Result, len(files))
+	for i := range members {
+		var err error
+		if members[i], err = files[i].unpack(form); err != nil {
+			return nil, fmt.Errorf("member %d: %w", i, err)
+		}
+	}
+	return members, nil
 }
 
 func (f *modelFile) validate() error {

@@ -15,9 +15,7 @@ func (f *fitting) finish(ctx context.Context, o *Options) (*Model, error) {
 	file := &modelFile{
 		Scene: *f.Scene, Form: results[0].Form, Trials: f.Trials,
 		Covariance: o.Covariance, PriorStrength: f.Driver.Runs[0].NoisePull,
-	}
-	for _, result := range results {
-		file.Members = append(file.Members, packMember(result))
+		Members: packMembers(results),
 	}
 	model, err := file.model()
 	if err != nil {

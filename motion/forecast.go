@@ -20,7 +20,7 @@ type ForecastOptions struct {
 	// Horizon is the time from a track's last point to its last forecast. By default the points are
 	// a median interval apart.
 	Horizon float64
-	// Paths is how many paths are drawn from each track's end. The default is 256.
+	// Paths is how many paths are drawn from each track's end. The default is 128.
 	Paths   int
 	Seed    uint64
 	Threads int

@@ -16,22 +16,26 @@ type Model struct {
 	file  *modelFile
 	scene *em.Scene
 	// members has the best first. Labels and maps come from that one.
-	members  []*em.Result
-	ensemble func() *em.Ensemble
-	judge    func() *judge
+	members        []*em.Result
+	ensemble       func() *em.Ensemble
+	classEnsembles func() []*em.Ensemble
+	judge          func() *judge
 }
 
 func newModel(file *modelFile, members []*em.Result) *Model {
 	m := &Model{file: file, scene: &file.Scene, members: members}
-	m.ensemble = sync.OnceValue(func() *em.Ensemble {
-		var each []*em.Member
-		for _, result := range members {
-			each = append(each, &result.Member)
-		}
-		return em.NewEnsemble(m.scene, each...)
-	})
+	m.ensemble = sync.OnceValue(func() *em.Ensemble { return ensembleOf(m.scene, members) })
+	m.classEnsembles = sync.OnceValue(func() []*em.Ensemble { return ensemblesOf(m.scene, file.Classifier.unpacked) })
 	m.judge = sync.OnceValue(m.newJudge)
 	return m
+}
+
+func ensembleOf(scene *em.Scene, results []*em.Result) *em.Ensemble {
+	var members []*em.Member
+	for _, result := range results {
+		members = append(members, &result.Member)
+	}
+	return em.NewEnsemble(scene, members...)
 }
 
 // Frame is the units of the tracks that the model was fitted to.

@@ -44,9 +44,8 @@ func (r Reason) MarshalText() ([]byte, error) { return reasonNames.Marshal(r) }
 // UnmarshalText takes the reason's name.
 func (r *Reason) UnmarshalText(text []byte) error { return reasonNames.Unmarshal(r, text) }
 
-// cause is the trait to blame. One fault tends to bring on another: any step is a surprise where no
-// one has been, and a step that is out of place is often unforeseen. So a trait is blamed ahead of
-// those that it would bring on, if it ranks near enough to them.
+// cause is the trait to blame. Any step is a surprise after a fault, or where no one has been, so
+// those two are blamed first if they rank near enough to the rest.
 func (f *finding) cause() trait {
 	const near, rare = 0.7, 6 // a rank of 6 is one track in 400
 	var ranks [traitCount]float64
@@ -62,10 +61,7 @@ func (f *finding) cause() trait {
 			return t
 		}
 	}
-	if ranks[outOfPlace] >= highest {
-		return outOfPlace
-	}
-	if ranks[outOfPlace] >= near*highest && f.ranks[meanOutOfPlace] >= f.ranks[meanUnforeseen] {
+	if ranks[outOfPlace] >= ranks[unforeseen] {
 		return outOfPlace
 	}
 	return unforeseen
@@ -78,10 +74,17 @@ func (m *Model) explain(cause trait, points []track.Point, stretch []em.Score) R
 		return DataFault
 	case cause == remote:
 		return UnvisitedPlace
-	case cause == unforeseen:
-		return Erratic
 	}
-	return m.wayOrSpeed(points, stretch)
+	// Steps that are out of place are often unforeseen too. They are erratic only if no one turn or
+	// change of speed would set them all right.
+	wanted := 0.3
+	if cause == unforeseen {
+		wanted = 2
+	}
+	if reason, gain := m.wayOrSpeed(points, stretch); gain >= wanted {
+		return reason
+	}
+	return Erratic
 }
 
 // isSpike reports whether the track leaps to a point and straight back, far faster than it moves
@@ -101,8 +104,8 @@ func (m *Model) isSpike(points []track.Point, at int) bool {
 
 // wayOrSpeed asks which would make the steps more usual where they were taken: turning them all by
 // one angle, or scaling them by one factor. Densities are of log speed and heading, so that slowing
-// down gains nothing by itself.
-func (m *Model) wayOrSpeed(points []track.Point, stretch []em.Score) Reason {
+// down gains nothing by itself. The gain is in nats a step.
+func (m *Model) wayOrSpeed(points []track.Point, stretch []em.Score) (reason Reason, gain float64) {
 	const turns, scalings = 12, 12
 	var turned [turns]float64
 	var scaled [scalings]float64
@@ -121,10 +124,11 @@ func (m *Model) wayOrSpeed(points []track.Point, stretch []em.Score) Reason {
 			scaled[i] += density(s.Velocity.Scale(math.Exp(logFactor))) + 2*logFactor
 		}
 	}
-	if 2*still > len(stretch) || floats.Max(scaled[:]) > floats.Max(turned[:]) {
-		return WrongSpeed
+	byTurning, byScaling := (floats.Max(turned[:])-turned[0])/float64(len(stretch)), (floats.Max(scaled[:])-turned[0])/float64(len(stretch))
+	if 2*still > len(stretch) || byScaling > byTurning {
+		return WrongSpeed, byScaling
 	}
-	return WrongWay
+	return WrongWay, byTurning
 }
 
 // trafficAt gives the log density of velocity at a place, over all fields, up to a constant.

@@ -57,6 +57,7 @@ func newMotionFit() *cobra.Command {
 		in     trackInput
 		fit    fitFlags
 		memory memoryFlags
+		by     classColumn
 		path   string
 	)
 	cmd := &cobra.Command{
@@ -77,6 +78,9 @@ func newMotionFit() *cobra.Command {
 				return err
 			}
 			defer done()
+			if err := by.check(cmd, data.source); err != nil {
+				return err
+			}
 			bar := newFitProgress(cmd)
 			options.MemoryLimit, options.SpillDir = memory.MemoryLimit, memory.Dir
 			options.MaxGap, options.Progress = data.maxGap, bar.show
@@ -86,6 +90,9 @@ func newMotionFit() *cobra.Command {
 				return err
 			}
 			noteFit(cmd, model.Summary())
+			if model, err = by.teach(cmd, model, data.source, options); err != nil {
+				return err
+			}
 			if err := writeOutput(cmd, path, model.Save); err != nil || options.Checkpoint == "" {
 				return err
 			}
@@ -96,6 +103,7 @@ func newMotionFit() *cobra.Command {
 	fit.addFlags(cmd)
 	memory.addFlags(cmd)
 	cmd.Flags().StringVar(&fit.options.Checkpoint, "checkpoint", "", "save progress in `FILE`, and resume from it; it goes once the model is written")
+	by.addFlag(cmd, &in)
 	in.addFlags(cmd)
 	return cmd
 }

@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/covary-go/covary/motion"
+	"github.com/covary-go/covary/table"
+	"github.com/covary-go/covary/track"
+)
+
+func init() { register(motionGroup, newMotionFollow) }
+
+type followFlags struct {
+	in      trackInput
+	options motion.FollowOptions
+	horizon track.Span
+}
+
+func newMotionFollow() *cobra.Command {
+	var f followFlags
+	cmd := &cobra.Command{
+		Use:   "follow MODEL [POINTS]",
+		Short: "Score and forecast live points, a JSON line for each",
+		Long: "Read points of many tracks, as CSV or JSON lines, from standard input or a file, and answer each\n" +
+			"with a JSON line. A malformed or out-of-order line is reported, and the stream goes on.",
+		Example: "  tail -n +1 -f points.csv | covary motion follow model.json --steps 12",
+		Args:    cobra.RangeArgs(1, 2),
+		RunE:    f.run,
+	}
+	cmd.Flags().IntVar(&f.options.Forecast.Steps, "steps", 0, "forecast this many points from each point")
+	spanFlag(cmd, &f.horizon, "horizon", "forecast this `SPAN` of time from each point")
+	cmd.Flags().IntVar(&f.options.MaxTracks, "max-tracks", motion.DefaultMaxTracks, "most tracks to hold; past it, those silent for longest are forgotten")
+	seedFlag(cmd, &f.options.Forecast.Seed)
+	f.in.addFlags(cmd)
+	return cmd
+}
+
+func (f *followFlags) run(cmd *cobra.Command, args []string) error {
+	path := append(args, "-")[1]
+	switch {
+	case f.in.options.MinSpeed > 0 || f.in.options.AutoThin:
+		return usagef("--min-speed and --thin auto look ahead, which a live stream cannot: use --where, or give --thin a span")
+	case f.options.Forecast.Steps < 0 || f.options.MaxTracks < 1:
+		return usagef("--steps and --max-tracks must be positive")
+	case args[0] == "-" && path == "-":
+		return usagef("the model and the points cannot both come from standard input")
+	}
+	model, err := loadModel(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	options := f.in.readOptions(cmd)
+	options.Table.Live, options.Table.BadRow = true, func(fault *table.RowError) error {
+		notef(cmd, "skipped %v", fault)
+		return nil
+	}
+	rows, err := track.Open(cmd.Context(), []string{path}, options)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }() // it was only read
+	stream, err := f.start(cmd, model, rows)
+	if err != nil {
+		return err
+	}
+	for fixes, err := range rows.All() {
+		if err == nil {
+			err = stream.answer(fixes)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	noteReading(cmd, rows.Report())
+	if rows.Report().Rows == 0 {
+		return nil
+	}
+	return rows.Verdict()
+}
+
+// A pointStream answers the points of one input.
+type pointStream struct {
+	cmd      *cobra.Command
+	follower *motion.Follower
+	tidier   track.Tidier
+	report   *track.Report
+	out      *bufio.Writer
+	// noted holds the counts of dropped rows that the user has been told of.
+	noted track.Dropped
+}
+
+func (f *followFlags) start(cmd *cobra.Command, model *motion.Model, rows *track.Rows) (*pointStream, error) {
+	report, options := rows.Report(), f.options
+	maxGap, gapErr := report.Duration(f.in.maxGap)
+	horizon, horizonErr := report.Duration(f.horizon)
+	tidier, thinErr := rows.Tidier()
+	if err := errors.Join(model.Accepts(report.Frame), gapErr, horizonErr, thinErr); err != nil {
+		return nil, err
+	}
+	if options.Forecast.Horizon = horizon; maxGap > 0 {
+		model = model.WithMaxGap(maxGap)
+	}
+	follower, err := model.Follow(options)
+	return &pointStream{cmd: cmd, follower: follower, tidier: tidier, report: report, out: bufio.NewWriterSize(cmd.OutOrStdout(), 1<<16)}, err
+}
+
+// answer flushes once it has answered every point that has arrived, so no line waits for input.
+func (s *pointStream) answer(fixes *track.Fixes) error {
+	for _, reason := range [...]track.Reason{track.NoID, track.NoTime, track.NoPosition, track.OffTheGlobe} {
+		if fresh := s.report.Dropped[reason] - s.noted[reason]; fresh > 0 {
+			notef(s.cmd, "skipped %s: %v", counted(fresh, "line"), reason)
+			s.noted[reason] += fresh
+		}
+	}
+	for i, p := range fixes.Points {
+		id := fixes.IDs[i]
+		if s.tidier.Thin > 0 {
+			if last, held := s.follower.Last(id); held && p.T > last && !s.tidier.Due(last, p.T) {
+				s.report.Dropped[track.Thinned]++
+				continue
+			}
+		}
+		sighting, err := s.follower.Add(id, p)
+		if err != nil {
+			notef(s.cmd, "skipped the point at %s of %v", s.report.Time.Format(p.T), err)
+			continue
+		}
+		if _, err := s.out.Write(s.appendLine(s.out.AvailableBuffer(), id, sighting)); err != nil {
+			return err
+		}
+	}
+	return s.out.Flush()
+}
+
+func (s *pointStream) appendLine(line []byte, id string, seen *motion.Sighting) []byte {
+	number := func(key string, x float64) { line = table.AppendJSONNumber(append(line, key...), x) }
+	line = table.AppendJSONText(append(line, `{"id":`...), id)
+	line = s.report.Time.AppendJSON(append(line, `,"t":`...), seen.T)
+	number(`,"logp":`, seen.LogDensity)
+	number(`,"percentile":`, seen.Percentile)
+	line = strconv.AppendBool(append(line, `,"fault":`...), seen.Fault)
+	if len(seen.Fields) == 0 {
+		line = append(line, `,"field":null,"fields":null`...)
+	} else {
+		line = strconv.AppendInt(append(line, `,"field":`...), int64(floats.MaxIdx(seen.Fields)), 10)
+		key := `,"fields":[`
+		for _, p := range seen.Fields {
+			number(key, p)
+			key = ","
+		}
+		line = append(line, ']')
+	}
+	x, y, key := `,"x":`, `,"y":`, `,"forecast":[{"t":`
+	if s.report.Frame.Geographic {
+		x, y = `,"lon":`, `,"lat":`
+	}
+	for _, p := range seen.Predictions {
+		line, key = s.report.Time.AppendJSON(append(line, key...), p.T), `},{"t":`
+		number(x, p.X)
+		number(y, p.Y)
+		number(`,"cxx":`, p.Covariance.XX)
+		number(`,"cxy":`, p.Covariance.XY)
+		number(`,"cyy":`, p.Covariance.YY)
+		number(`,"r90":`, p.R90)
+	}
+	if len(seen.Predictions) > 0 {
+		line = append(line, "}]"...)
+	}
+	return append(line, "}\n"...)
+}

@@ -1,0 +1,229 @@
+package motion
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/internal/parallel"
+	"github.com/covary-go/covary/track"
+)
+
+// Limits on classes.
+const (
+	MostClasses       = 64
+	FewestClassTracks = 5
+)
+
+// ErrFewTracks occurs when a class has fewer than FewestClassTracks.
+var ErrFewTracks = fmt.Errorf("a class needs at least %d tracks of two points or more", FewestClassTracks)
+
+// A class is learned from about classSteps at most, of which one track gives at most exampleSteps.
+const classSteps, exampleSteps = 1 << 17, 1 << 13
+
+// ClassOf gives a track's class. A track whose class is empty has none, and is passed over.
+type ClassOf func(track.Track) string
+
+// CheckClasses reports what would keep WithClasses from starting, so that no fit is wasted.
+func CheckClasses(ctx context.Context, tracks track.Source, classOf ClassOf) error {
+	_, _, err := countClasses(ctx, tracks, classOf)
+	return err
+}
+
+// countClasses also gives the steps that each class has to offer.
+func countClasses(ctx context.Context, tracks track.Source, classOf ClassOf) (classes []Class, steps map[string]int, err error) {
+	counts, steps := map[string]int{}, map[string]int{}
+	for t, err := range tracks.All(ctx) {
+		if err != nil {
+			return nil, nil, err
+		}
+		if name := classOf(t); name != "" && len(t.Points) > 1 {
+			counts[name]++
+			steps[name] += min(len(t.Points)-1, exampleSteps)
+		}
+		if len(counts) > MostClasses {
+			return nil, nil, fmt.Errorf("there are over %d classes, which is the limit", MostClasses)
+		}
+	}
+	var small []string
+	for _, name := range slices.SortedFunc(maps.Keys(counts), track.CompareIDs) {
+		if classes = append(classes, Class{name, counts[name]}); counts[name] < FewestClassTracks {
+			small = append(small, fmt.Sprintf("%q has %d", name, counts[name]))
+		}
+	}
+	switch {
+	case len(classes) == 0:
+		return nil, nil, errors.New("no track has a class")
+	case len(classes) == 1:
+		return nil, nil, fmt.Errorf("there is only one class, %q", classes[0].Name)
+	case small != nil:
+		return nil, nil, fmt.Errorf("%w, but %s", ErrFewTracks, strings.Join(small, ", "))
+	}
+	return classes, steps, nil
+}
+
+// WithClasses returns the same model, able to classify. Each class starts from the model, and learns
+// either its own switching alone or its own fields too, whichever classifies held-out tracks better.
+// Those tracks also set how sure the probabilities are. Of the options, only Threads is used.
+func (m *Model) WithClasses(ctx context.Context, tracks track.Source, classOf ClassOf, o Options) (*Model, error) {
+	if err := m.Accepts(tracks.Frame()); err != nil {
+		return nil, err
+	}
+	l := &classLesson{Model: m, threads: o.Threads}
+	if err := l.gather(ctx, tracks, classOf); err != nil {
+		return nil, err
+	}
+	c, least := new(classifier), math.Inf(1)
+	for _, shared := range []bool{true, false} {
+		outcomes, err := l.crossValidate(ctx, shared)
+		if err != nil {
+			return nil, err
+		}
+		if t, loss := l.fitTemper(outcomes); loss < least {
+			_, accuracy := l.judgeTemper(t, outcomes)
+			c.ClassSummary, c.Temper, least = ClassSummary{l.classes, shared, accuracy}, t, loss
+		}
+	}
+	classes, err := l.learn(ctx, m.members, c.SharedFields, noFold)
+	if err != nil {
+		return nil, err
+	}
+	for _, members := range classes {
+		c.Members = append(c.Members, packMembers(members))
+	}
+	file := *m.file
+	file.Classifier = c
+	return file.model()
+}
+
+// A classLesson is a bounded sample of each class's tracks.
+type classLesson struct {
+	*Model
+	threads  int
+	classes  []Class
+	examples [][][]track.Point
+}
+
+func (l *classLesson) gather(ctx context.Context, tracks track.Source, classOf ClassOf) error {
+	classes, steps, err := countClasses(ctx, tracks, classOf)
+	if err != nil {
+		return err
+	}
+	l.classes, l.examples = classes, make([][][]track.Point, len(classes))
+	due := make([]float64, len(classes))
+	for t, err := range tracks.All(ctx) {
+		if err != nil {
+			return err
+		}
+		name := classOf(t)
+		if i := slices.IndexFunc(classes, func(c Class) bool { return c.Name == name }); i >= 0 && len(t.Points) > 1 {
+			if due[i] += min(classSteps/float64(steps[name]), 1); due[i] >= 1 {
+				due[i]--
+				l.examples[i] = append(l.examples[i], slices.Clone(t.Points[:min(len(t.Points), exampleSteps+1)]))
+			}
+		}
+	}
+	return nil
+}
+
+const noFold = -1
+
+// learn takes members to each class, leaving one fold of its tracks out.
+func (l *classLesson) learn(ctx context.Context, members []*em.Result, shared bool, fold int) ([][]*em.Result, error) {
+	const switchingPasses, wholePasses = 5, 8
+	settings := em.Settings{Global: l.file.Covariance == GlobalCovariance, NoisePull: l.file.PriorStrength}
+	learned := make([][]*em.Result, len(l.classes))
+	for class, examples := range l.examples {
+		var pieces []em.Piece
+		for i, points := range examples {
+			if i%folds != fold {
+				pieces = append(pieces, points)
+			}
+		}
+		var err error
+		switch {
+		case shared:
+			learned[class], err = em.RefitSwitching(ctx, l.scene, members, pieces, switchingPasses, l.threads)
+		case fold == noFold:
+			learned[class], err = em.RefitWhole(ctx, l.scene, members, settings, pieces, wholePasses, l.threads)
+		default:
+			learned[class], err = em.Refit(ctx, l.scene, members, settings, pieces, wholePasses, l.threads)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("class %q: %w", l.classes[class].Name, err)
+		}
+	}
+	return learned, nil
+}
+
+// An outcome is a held-out track's likelihoods, and its true class.
+type outcome struct {
+	likelihoods
+	class int
+	// weight is how many of its class's tracks it stands for.
+	weight float64
+}
+
+// crossValidate uses the best member alone.
+func (l *classLesson) crossValidate(ctx context.Context, shared bool) (outcomes []outcome, err error) {
+	filters := make([]em.Filter, parallel.Threads(l.threads))
+	for fold := range folds {
+		classes, err := l.learn(ctx, l.members[:1], shared, fold)
+		if err != nil {
+			return nil, err
+		}
+		ensembles := ensemblesOf(l.scene, classes)
+		for class, examples := range l.examples {
+			own, weight := make([]outcome, (len(examples)-fold+folds-1)/folds), float64(l.classes[class].Tracks)/float64(len(examples))
+			err := parallel.For(ctx, l.threads, len(own), func(worker, i int) error {
+				own[i] = outcome{weigh(&filters[worker], ensembles, examples[fold+i*folds]), class, weight}
+				return nil
+			})
+			if err != nil {
+				return nil, err
+			}
+			outcomes = append(outcomes, own...)
+		}
+	}
+	return outcomes, nil
+}
+
+// fitTemper finds the temper with the least loss.
+func (l *classLesson) fitTemper(outcomes []outcome) (best temper, least float64) {
+	least = math.Inf(1)
+	for _, damping := range []float64{0, 0.5, 1} {
+		// The loss is convex in the trust.
+		for trust, last := 1.0/1024, math.Inf(1); trust < math.Pow(1024, damping)*1.01; trust *= math.Sqrt2 {
+			loss, _ := l.judgeTemper(temper{trust, damping}, outcomes)
+			if loss > last {
+				break
+			}
+			if last = loss; loss < least {
+				best, least = temper{trust, damping}, loss
+			}
+		}
+	}
+	return best, least
+}
+
+// judgeTemper gives the mean log loss and the accuracy. The loss doubts the labels by one track's worth, so that
+// a sample with no mistakes does not earn certainty.
+func (l *classLesson) judgeTemper(t temper, outcomes []outcome) (loss, accuracy float64) {
+	doubt, total := 1/float64(len(outcomes)+2), 0.0
+	var logs []float64
+	for _, o := range outcomes {
+		logs = t.logProbabilities(logs[:0], l.classes, o.likelihoods)
+		loss -= o.weight * ((1-doubt)*logs[o.class] + doubt*floats.Sum(logs)/float64(len(logs)))
+		if total += o.weight; floats.MaxIdx(logs) == o.class {
+			accuracy += o.weight
+		}
+	}
+	return loss / total, accuracy / total
+}

@@ -1,0 +1,129 @@
+package motion
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/internal/plane"
+	"github.com/covary-go/covary/track"
+)
+
+func firstKept(t track.Track) string { return t.Kept[0] }
+
+// restlessIn is the plaza, but people change routes more readily in its west (0) or its east (1).
+func restlessIn(half int) *Model {
+	plaza := Plaza()
+	r := *plaza.members[0]
+	r.Switch = slices.Clone(r.Switch)
+	for node := range r.Grid.Nodes() {
+		leave := 0.02
+		if (r.Grid.Place(node).X > 25) == (half == 1) {
+			leave = 0.15
+		}
+		for k := range r.Fields {
+			row := r.SwitchRow(node, k)
+			copy(row, []float64{leave / 2, leave / 2, leave / 2})
+			row[k] = 1 - leave
+		}
+	}
+	return newModel(plaza.file, []*em.Result{&r})
+}
+
+func labelled(t testing.TB, classes []*Model, tracks int, seed uint64) *track.Set {
+	set := new(track.Set)
+	for class, m := range classes {
+		for _, drawn := range allOf(t, m.Simulate(SimulateOptions{Tracks: tracks, Steps: 30, Seed: 2*seed + uint64(class)}).All(t.Context())) {
+			set.Tracks = append(set.Tracks, track.Track{ID: strconv.Itoa(len(set.Tracks)), Points: drawn.Points, Kept: []string{strconv.Itoa(class)}})
+		}
+	}
+	return set
+}
+
+func fitClasses(t *testing.T, set *track.Set, o Options) *Model {
+	m, err := Fit(t.Context(), set, o)
+	if err == nil {
+		m, err = m.WithClasses(t.Context(), set, firstKept, o)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func isRight(c TrackClass) bool { return c.Class == firstKept(c.Track) }
+
+func TestClassesThatDifferOnlyInWhereTheySwitch(t *testing.T) {
+	truth := []*Model{restlessIn(0), restlessIn(1)}
+	m, test := fitClasses(t, labelled(t, truth, 1000, 1), Options{Members: 1, Fields: 4, Grid: 9}), labelled(t, truth, 2000, 2)
+	west, east := allOf(t, truth[0].Score(t.Context(), test, ScoreOptions{})), allOf(t, truth[1].Score(t.Context(), test, ScoreOptions{}))
+	best := 0.0
+	for i, walker := range test.Tracks {
+		if (east[i].LogDensity > west[i].LogDensity) == (firstKept(walker) == "1") {
+			best += 1 / float64(len(test.Tracks))
+		}
+	}
+	results, sureness := allOf(t, m.Classify(t.Context(), test, ClassifyOptions{})), 0.0
+	for _, c := range results {
+		sureness += slices.Max(c.Probabilities) / float64(len(results))
+	}
+	accuracy := shareOf(results, isRight)
+	t.Logf("%.3f right, %.3f sure; the truth has %.3f; %+v", accuracy, sureness, best, m.Classes())
+	if accuracy < best-0.02 || math.Abs(sureness-accuracy) > 0.03 || math.Abs(m.Classes().Accuracy-accuracy) > 0.03 {
+		t.Error("the classifier is behind the truth, or misjudges itself")
+	}
+}
+
+func TestClassesWithFieldsOfTheirOwnSurviveSaving(t *testing.T) {
+	plaza := Plaza()
+	r := *plaza.members[0]
+	r.Law = slices.Clone(r.Law)
+	for k, field := range r.Law {
+		r.Law[k].Mean = slices.Clone(field.Mean)
+		for n, mean := range field.Mean {
+			r.Law[k].Mean[n] = mean.Add(plane.Vec{Y: 0.15})
+		}
+	}
+	truth := []*Model{plaza, newModel(plaza.file, []*em.Result{&r})}
+	m, test := fitClasses(t, labelled(t, truth, 150, 1), Options{Members: 2, Fields: 3, Grid: 6, NoMemory: true}), labelled(t, truth, 100, 2)
+	var saved bytes.Buffer
+	if err := m.Save(&saved); err != nil {
+		t.Fatal(err)
+	}
+	loaded, err := Load(&saved)
+	if err != nil {
+		t.Fatal(err)
+	}
+	results := allOf(t, m.Classify(t.Context(), test, ClassifyOptions{Threads: 1}))
+	if accuracy := shareOf(results, isRight); accuracy < 0.9 || m.Classes().SharedFields {
+		t.Errorf("%.2f right; %+v", accuracy, m.Classes())
+	}
+	if !reflect.DeepEqual(results, allOf(t, loaded.Classify(t.Context(), test, ClassifyOptions{Threads: 2}))) {
+		t.Error("saving or threads changed the classes")
+	}
+}
+
+func TestUnusableClassesAreRefused(t *testing.T) {
+	set := settings[0].walkers(100, 1)
+	for want, classOf := range map[string]ClassOf{
+		"no track has a class": func(track.Track) string { return "" },
+		"only one class":       func(track.Track) string { return "a" },
+		"over 64 classes":      func(t track.Track) string { return t.ID },
+		`"true" has 1`:         func(t track.Track) string { return strconv.FormatBool(t.ID == "3") },
+	} {
+		if err := CheckClasses(t.Context(), set, classOf); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", want, err)
+		}
+	}
+	for _, err := range Plaza().Classify(t.Context(), set, ClassifyOptions{}) {
+		if !errors.Is(err, ErrNoClasses) {
+			t.Error(err)
+		}
+	}
+}

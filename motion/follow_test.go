@@ -1,0 +1,149 @@
+package motion
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/covary-go/covary/track"
+)
+
+type fix struct {
+	id string
+	track.Point
+}
+
+// interleave staggers the tracks' starts, and returns their points in the order of time.
+func interleave(set *track.Set) (fixes []fix) {
+	for i, t := range set.Tracks {
+		for j := range t.Points {
+			t.Points[j].T += float64(i)
+			fixes = append(fixes, fix{t.ID, t.Points[j]})
+		}
+	}
+	slices.SortStableFunc(fixes, func(a, b fix) int { return cmp.Compare(a.T, b.T) })
+	return fixes
+}
+
+func newFollower(t testing.TB, m *Model, o FollowOptions) *Follower {
+	f, err := m.Follow(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func TestFollowersSharingAModelEqualTheBatch(t *testing.T) {
+	eachSetting(t, func(t *testing.T, s setting, m *Model) {
+		set := s.walkers(800, 2)
+		for i, walker := range set.Tracks {
+			if points := walker.Points; len(points) > 12 && i%7 == 0 {
+				points[5].X += 100 * cmp.Or(s.degrees, 1)
+				for j := range points[9:] {
+					points[9+j].T += 200
+				}
+			}
+		}
+		fixes, steps, labels := interleave(set), map[string][]StepScore{}, map[string][]Label{}
+		for _, score := range allOf(t, m.Score(t.Context(), set, ScoreOptions{})) {
+			steps[score.Track.ID] = score.Steps
+		}
+		for _, l := range allOf(t, m.Label(t.Context(), set, LabelOptions{Method: Filter})) {
+			labels[l.Track.ID] = l.Labels
+		}
+		fresh := newModel(m.file, m.members)
+		var group sync.WaitGroup
+		for range 2 {
+			group.Go(func() {
+				f, taken, most := newFollower(t, fresh, FollowOptions{}), map[string]int{}, 0
+				for _, p := range fixes {
+					seen, _ := f.Add(p.id, p.Point)
+					if most = max(most, f.Tracks()); !seen.Stepped {
+						continue
+					}
+					want, label := steps[p.id][taken[p.id]], labels[p.id][taken[p.id]]
+					if taken[p.id]++; seen.StepScore != want || !seen.Fault && !floats.EqualApprox(seen.Fields, label.Probabilities, 1e-9) {
+						t.Errorf("track %s: %+v, but the batch has %+v and %v", p.id, seen, want, label.Probabilities)
+						return
+					}
+				}
+				for id, own := range steps {
+					if taken[id] != len(own) {
+						t.Errorf("track %s has %d steps of %d", id, taken[id], len(own))
+					}
+				}
+				if most > 550 {
+					t.Errorf("%d tracks were held at once", most)
+				}
+			})
+		}
+		group.Wait()
+	})
+}
+
+func TestFollowerForecastsAsTheBatchDoes(t *testing.T) {
+	m, set, options := settings[3].model(t), settings[3].walkers(5, 2), ForecastOptions{Steps: 4}
+	f := newFollower(t, m, FollowOptions{Forecast: options})
+	for _, want := range allOf(t, m.Forecast(t.Context(), set, options)) {
+		var seen *Sighting
+		for _, p := range want.Track.Points {
+			seen, _ = f.Add(want.Track.ID, p)
+		}
+		if !slices.Equal(seen.Predictions, want.Predictions) {
+			t.Errorf("%v, but the batch has %v", seen.Predictions, want.Predictions)
+		}
+	}
+}
+
+func TestFollowerRefusesBadPointsAndGoesOn(t *testing.T) {
+	f := newFollower(t, Plaza(), FollowOptions{})
+	for i, step := range []struct {
+		time, x float64
+		err     error
+		stepped bool
+	}{
+		{0, 1, nil, false}, {1, 2, nil, true},
+		{1, 2, ErrOutOfOrder, false}, {0.5, 2, ErrOutOfOrder, false}, {2, math.NaN(), ErrBadPoint, false}, {math.Inf(1), 2, ErrBadPoint, false},
+		{2, 3, nil, true},
+		{1e9, 4, nil, false}, {4, 5, ErrOutOfOrder, false}, {5, 6, ErrOutOfOrder, false}, {6, 7, nil, false}, {7, 8, nil, true},
+	} {
+		seen, err := f.Add("a", track.Point{T: step.time, X: step.x, Y: 10})
+		if !errors.Is(err, step.err) || err == nil && seen.Stepped != step.stepped {
+			t.Errorf("point %d: %+v, %v", i, seen, err)
+		}
+	}
+}
+
+func TestFollowerIsBoundedWhenTimeStandsStill(t *testing.T) {
+	f := newFollower(t, Plaza(), FollowOptions{MaxTracks: 100})
+	for i := range 1000 {
+		_, _ = f.Add(strconv.Itoa(i), track.Point{})
+		if seen, _ := f.Add("busy", track.Point{T: float64(i)}); f.Tracks() > 100 || seen.Stepped != (i > 0) {
+			t.Fatalf("after %d: %d tracks, %+v", i, f.Tracks(), seen)
+		}
+	}
+}
+
+func BenchmarkFollow(b *testing.B) {
+	for _, steps := range []int{0, 12} {
+		for _, s := range settings {
+			b.Run(s.name+"/steps="+strconv.Itoa(steps), func(b *testing.B) {
+				m, fixes := s.model(b), interleave(s.walkers(2000, 2))
+				f := newFollower(b, m, FollowOptions{Forecast: ForecastOptions{Steps: steps}})
+				for i := 0; b.Loop(); i++ {
+					p := fixes[i%len(fixes)]
+					p.T += float64(i/len(fixes)) * 3000
+					if _, err := f.Add(p.id, p.Point); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}
