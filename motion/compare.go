@@ -12,8 +12,8 @@ import (
 // A Comparison says where two models' traffic differs.
 type Comparison struct {
 	Frame track.Frame
-	// Nodes are those of the model with the finer grid. They run from the south-west, along Rows rows
-	// of Columns.
+	// Nodes are those of the finer grid, with more between them if a model has under 13 a side. They
+	// run from the south-west, along Rows rows of Columns.
 	Columns, Rows int
 	Nodes         []Change
 }
@@ -77,7 +77,7 @@ func Compare(old, next *Model) (*Comparison, error) {
 		return nil, err
 	}
 	contrasts, host := em.Contrasts(old.view(), next.view())
-	g := &host.Result.Grid
+	g := &host.Watch
 	result := &Comparison{Frame: host.Frame, Columns: g.Columns, Rows: g.Rows}
 	for n, c := range contrasts {
 		place := host.Chart.Out(g.Place(n))
@@ -105,7 +105,7 @@ func checkIntervals(old, next, ratio float64) error {
 	return nil
 }
 
-func (m *Model) view() em.View { return em.View{Scene: m.scene, Result: m.members[0]} }
+func (m *Model) view() em.View { return m.members[0].View(m.scene) }
 
 func newTraffic(m em.Moments) Traffic {
 	if m.Count == 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/covary-go/covary/internal/em"
 	"github.com/covary-go/covary/internal/plane"
 	"github.com/covary-go/covary/track"
 )
@@ -55,13 +56,15 @@ const (
 	longestLag        = 1 << 20
 )
 
-// Diffusivity measures the single-particle diffusivity of tracks about the map of all traffic:
+// Diffusivity measures the single-particle diffusivity of tracks about the mean flow:
 //
 //	K(lag) = symmetric part of < v'(t) d'(t, lag)^T >
 //
-// where v' is a step's velocity less the map's, and d' is the integral of v' over the lag that
+// where v' is a step's velocity less the mean, and d' is the integral of v' over the lag that
 // follows the middle of that step. This is the integral of the autocovariance of v', and half the
 // rate at which the dispersion grows. Standard errors treat whole tracks as the independent units.
+//
+// The mean flow is the map of all traffic, plus any finer detail that helps to predict held-out tracks.
 func (m *Model) Diffusivity(ctx context.Context, tracks track.Source, o DiffusivityOptions) (*Diffusivity, error) {
 	longest := float64(defaultLongestLag)
 	if o.MaxLag != 0 {
@@ -69,7 +72,14 @@ func (m *Model) Diffusivity(ctx context.Context, tracks track.Source, o Diffusiv
 			return nil, fmt.Errorf("the longest lag must be from 1 to %d times the model's interval of %.6g", longestLag, m.scene.Interval)
 		}
 	}
-	d := m.newDrift(lagLadder(int(longest)), o.Origin)
+	if err := m.Accepts(tracks.Frame()); err != nil {
+		return nil, err
+	}
+	sample, err := em.Draw(ctx, tracks, 0)
+	if err != nil {
+		return nil, err
+	}
+	d := m.newDrift(lagLadder(int(longest)), o.Origin, sample)
 	totals := make([]lagTotal, len(d.lags))
 	for stretches, err := range eachTrack(ctx, m, tracks, o.Threads, 16, func(_ *workspace, t track.Track) [][]lagSum { return d.sums(t.Points) }) {
 		if err != nil {

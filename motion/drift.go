@@ -9,19 +9,48 @@ import (
 // A drift follows what is left of tracks once the mean flow is taken out, in the scene's units.
 type drift struct {
 	*Model
-	// flow is the mean velocity of all traffic at each node.
-	flow   []plane.Vec
-	lags   []float64
-	origin *track.Box
+	// flow is the map of all traffic, and detail whatever mean the tracks show that it leaves.
+	flow, detail em.MeanFlow
+	lags         []float64
+	origin       *track.Box
 }
 
-func (m *Model) newDrift(lags []float64, origin *track.Box) *drift {
-	d, shares := &drift{Model: m, lags: lags, origin: origin}, m.shares()
+func (m *Model) newDrift(lags []float64, origin *track.Box, sample *em.Sample) *drift {
+	d, shares := &drift{Model: m, flow: em.MeanFlow{Grid: m.file.Form.Grid}, lags: lags, origin: origin}, m.shares()
 	for n := range m.file.Form.Grid.Nodes() {
 		all, _ := m.mix(n, shares)
-		d.flow = append(d.flow, all.Mean)
+		d.flow.Mean = append(d.flow.Mean, all.Mean)
 	}
+	// A fit's grid need only be fine enough to predict a step from the one before. Any mean flow that
+	// it misses would pass for mixing.
+	var drifts [folds][]em.Drift
+	for fold, pieces := range deal(sample.Pieces) {
+		for _, piece := range pieces {
+			d.eachStep(piece, func(step em.Drift, _ plane.Vec, _ bool) { drifts[fold] = append(drifts[fold], step) })
+		}
+	}
+	d.detail = em.FitMeanFlow(m.scene, drifts[:])
 	return d
+}
+
+// eachStep calls use with each sound step less the mean flow, where it ends on the chart, and
+// whether it starts a run.
+func (d *drift) eachStep(points []track.Point, use func(step em.Drift, to plane.Vec, first bool)) {
+	var (
+		cursor em.Cursor
+		step   em.Step
+	)
+	for i, p := range points {
+		from := cursor.Place
+		move := d.scene.Advance(&cursor, &d.flow.Grid, p, &step)
+		if !move.Stepped || move.Fault {
+			continue
+		}
+		if move.First { // the track may have jumped
+			from = d.scene.Chart.In(points[i-1].Place())
+		}
+		use(em.Drift{Place: from, Velocity: step.Velocity.Sub(d.flow.At(from)).Sub(d.detail.At(from)), Intervals: step.Intervals}, cursor.Place, move.First)
+	}
 }
 
 // A residual is a step less the mean flow. On the sphere its vectors have been carried back along
@@ -37,38 +66,22 @@ type residual struct {
 
 // sums returns the sums at each lag for each stretch of a track. Lag zero holds the variance.
 func (d *drift) sums(points []track.Point) (stretches [][]lagSum) {
-	var (
-		cursor em.Cursor
-		step   em.Step
-		// carried takes vectors from the start of the run to the chart's axes at the cursor.
-		carried = plane.NoTurn
-		run     = make([]residual, 0, len(points))
-	)
-	g, chart := &d.file.Form.Grid, d.scene.Chart
-	for i, p := range points {
-		from := cursor.Place
-		move := d.scene.Advance(&cursor, g, p, &step)
-		if !move.Stepped || move.Fault {
-			continue
-		}
-		if move.First {
+	// carried takes vectors from the start of the run to the chart's axes at the step.
+	chart, carried, run := d.scene.Chart, plane.NoTurn, make([]residual, 0, len(points))
+	d.eachStep(points, func(step em.Drift, to plane.Vec, first bool) {
+		if first {
 			stretches, run, carried = d.appendRun(stretches, run), run[:0], plane.NoTurn
-			from = chart.In(points[i-1].Place())
 		}
-		velocity := step.Velocity
-		for c, node := range g.Corners(step.Node) {
-			velocity = velocity.Sub(d.flow[node].Scale(step.Basis[c]))
-		}
-		r := residual{length: step.Intervals, velocity: velocity.Turn(carried.Mirror()), compass: carried.Turn(chart.Compass(from))}
+		r := residual{length: step.Intervals, velocity: step.Velocity.Turn(carried.Mirror()), compass: carried.Turn(chart.Compass(step.Place))}
 		if len(run) > 0 {
 			last := &run[len(run)-1]
 			r.start, r.drifted = last.start+last.length, last.at(last.start+last.length)
 		}
-		place := chart.Out(from)
+		place := chart.Out(step.Place)
 		r.counts = d.origin == nil || d.origin.Holds(track.Point{X: place.X, Y: place.Y}, chart.Geographic)
-		_, turn := chart.Displacement(from, cursor.Place)
+		_, turn := chart.Displacement(step.Place, to)
 		run, carried = append(run, r), carried.Turn(turn)
-	}
+	})
 	return d.appendRun(stretches, run)
 }
 

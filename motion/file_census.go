@@ -14,8 +14,10 @@ type censusFile struct {
 	// that has any.
 	Counts  packed `json:"counts"`
 	Moments packed `json:"moments"`
-	// Redundancy holds the five numbers of an em.Redundancy for each node.
-	Redundancy packed `json:"redundancy"`
+	// These are the parts of an em.Redundancy.
+	MapRedundancy    packed `json:"mapRedundancy"`
+	MeanRedundancy   packed `json:"meanRedundancy"`
+	SpreadRedundancy packed `json:"spreadRedundancy"`
 }
 
 // negligibleSteps is where a cell that updates keep fading is dropped.
@@ -25,7 +27,7 @@ func packCensus(r *em.Result) *censusFile {
 	if r.Redundancy == nil {
 		return nil
 	}
-	file := new(censusFile)
+	file := &censusFile{MeanRedundancy: packed{}.with(r.Redundancy.Mean...), SpreadRedundancy: packed{}.with(r.Redundancy.Spread...)}
 	for _, m := range r.Census {
 		if m.Count < negligibleSteps {
 			file.Counts = file.Counts.with(0)
@@ -33,8 +35,8 @@ func packCensus(r *em.Result) *censusFile {
 		}
 		file.Counts, file.Moments = file.Counts.with(m.Count), file.Moments.with(m.Mean.X, m.Mean.Y, m.Spread.XX, m.Spread.XY, m.Spread.YY)
 	}
-	for _, d := range r.Redundancy {
-		file.Redundancy = file.Redundancy.with(d.Map.XX, d.Map.XY, d.Map.YY, d.Mean, d.Spread)
+	for _, d := range r.Redundancy.Map {
+		file.MapRedundancy = file.MapRedundancy.with(d.XX, d.XY, d.YY)
 	}
 	return file
 }
@@ -43,7 +45,8 @@ func (file *censusFile) unpack(r *em.Result) error {
 	if file == nil {
 		return nil
 	}
-	counts, countsErr := file.Counts.values("the census", em.LatticeOf(&r.Grid).Cells(), 0)
+	lattice := em.LatticeOf(&r.Grid)
+	counts, countsErr := file.Counts.values("the census", lattice.Cells(), 0)
 	visited := 0
 	for _, count := range counts {
 		if count > 0 {
@@ -51,8 +54,10 @@ func (file *censusFile) unpack(r *em.Result) error {
 		}
 	}
 	moments, momentsErr := file.Moments.values("the census's moments", visited*nodeValues, -largestValue)
-	redundancy, redundancyErr := file.Redundancy.values("redundancy", r.Grid.Nodes()*nodeValues, -largestValue)
-	if err := errors.Join(countsErr, momentsErr, redundancyErr); err != nil {
+	mapped, mappedErr := file.MapRedundancy.values("mapRedundancy", 3*r.Grid.Nodes(), -largestValue)
+	mean, meanErr := file.MeanRedundancy.values("meanRedundancy", lattice.Watch.Nodes(), 1)
+	spread, spreadErr := file.SpreadRedundancy.values("spreadRedundancy", lattice.Watch.Nodes(), 1)
+	if err := errors.Join(countsErr, momentsErr, mappedErr, meanErr, spreadErr); err != nil {
 		return err
 	}
 	r.Census = make(em.Census, len(counts))
@@ -62,11 +67,9 @@ func (file *censusFile) unpack(r *em.Result) error {
 			r.Census[cell], moments = em.Moments{Count: count, Mean: plane.Vec{X: moments[0], Y: moments[1]}, Spread: spread}, moments[nodeValues:]
 		}
 	}
-	for v := range slices.Chunk(redundancy, nodeValues) {
-		if min(v[3], v[4]) < 1 {
-			return errors.New("its redundancy is under one step")
-		}
-		r.Redundancy = append(r.Redundancy, em.Redundancy{Map: plane.Sym{XX: v[0], XY: v[1], YY: v[2]}.Clip(0), Mean: v[3], Spread: v[4]})
+	r.Redundancy = &em.Redundancy{Mean: mean, Spread: spread}
+	for v := range slices.Chunk(mapped, 3) {
+		r.Redundancy.Map = append(r.Redundancy.Map, plane.Sym{XX: v[0], XY: v[1], YY: v[2]}.Clip(0))
 	}
 	return nil
 }

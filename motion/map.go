@@ -68,7 +68,7 @@ func (m *Model) Map() *Map {
 		all, stay := m.mix(n, shares)
 		meanError := plane.Sym(unknownCovariance())
 		if best.Redundancy != nil && all.Count >= leastSupport {
-			meanError = best.Redundancy[n].MeanError(all)
+			meanError = best.Redundancy.MeanError(n, all)
 		}
 		node := m.node(n, all, meanError)
 		node.Stay = stay

@@ -121,8 +121,8 @@ func (c Chart) Displacement(from, to plane.Vec) (vector, turn plane.Vec) {
 	leaving := plane.Vec{X: b.X * lon.Y, Y: a.X*b.Y - a.Y*b.X*lon.X}
 	arriving := plane.Vec{X: a.X * lon.Y, Y: a.X*b.Y*lon.X - a.Y*b.X}
 	sine, cosine := leaving.Norm(), a.Y*b.Y+a.X*b.X*lon.X
-	if sine < 1e-14 { // one place under two names, or its antipode
-		return plane.Vec{Y: EarthRadius * math.Atan2(0, cosine)}, plane.NoTurn
+	if sine < 1e-14 { // one place under two names, or its antipode; at a pole, east differs between names
+		return plane.Vec{Y: EarthRadius * math.Atan2(0, cosine)}, direction(-a.Y * wrap(to.X-from.X))
 	}
 	turn = arriving.Turn(leaving.Mirror())
 	return leaving.Scale(EarthRadius * math.Atan2(sine, cosine) / sine), turn.Scale(1 / turn.Norm())

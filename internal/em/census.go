@@ -39,21 +39,27 @@ type Census []Moments
 type Lattice struct {
 	grid                 *grid.Grid
 	parts, columns, rows int
+	// Watch is the grid, refined if it is coarse. The window of each of its nodes is the cells that
+	// are nearest to it, span each way.
+	Watch grid.Grid
+	span  int
 }
 
-// LatticeOf has at least 48 cells along the grid's longer side.
+// LatticeOf has, along the grid's longer side, at least 48 cells, and 12 cells of the Watch.
 func LatticeOf(g *grid.Grid) Lattice {
 	cells := max(g.Columns, g.Rows) - 1
-	parts := 2 * ((24 + cells - 1) / cells)
-	return Lattice{g, parts, parts * (g.Columns - 1), parts * (g.Rows - 1)}
+	cuts := (12 + cells - 1) / cells
+	span := 2 * ((24 + cuts*cells - 1) / (cuts * cells))
+	watch := grid.Grid{Origin: g.Origin, Spacing: g.Spacing.Scale(1 / float64(cuts)), Columns: cuts*(g.Columns-1) + 1, Rows: cuts*(g.Rows-1) + 1}
+	return Lattice{g, cuts * span, span * (watch.Columns - 1), span * (watch.Rows - 1), watch, span}
 }
 
 // Cells counts the cells.
 func (l Lattice) Cells() int { return l.columns * l.rows }
 
-// node is the node nearest to a cell.
-func (l Lattice) node(cell int) int {
-	return (cell/l.columns+l.parts/2)/l.parts*l.grid.Columns + (cell%l.columns+l.parts/2)/l.parts
+// window is the node of the Watch that is nearest to a cell.
+func (l Lattice) window(cell int) int {
+	return (cell/l.columns+l.span/2)/l.span*l.Watch.Columns + (cell%l.columns+l.span/2)/l.span
 }
 
 // place lies those shares of the way across a cell.
@@ -96,11 +102,12 @@ func newCensus(sums []float64) Census {
 	return census
 }
 
-// windows pools, for each node of the census's own grid, the steps that are nearest to it.
+// windows pools the cells of each window, for a model with that grid.
 func (c Census) windows(g *grid.Grid) []Moments {
-	l, windows := LatticeOf(g), make([]Moments, g.Nodes())
+	l := LatticeOf(g)
+	windows := make([]Moments, l.Watch.Nodes())
 	for cell, m := range c {
-		windows[l.node(cell)].Add(m)
+		windows[l.window(cell)].Add(m)
 	}
 	return windows
 }

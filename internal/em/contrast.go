@@ -9,15 +9,22 @@ import (
 	"github.com/covary-go/covary/internal/plane"
 )
 
-// A View is a result with the scene that gives its numbers their meaning.
+// A View is a census with all that gives its numbers their meaning.
 type View struct {
 	*Scene
-	*Result
+	Lattice
+	census     Census
+	redundancy *Redundancy
 }
 
-// cellSize is the side of a square as large as a cell of the grid, in the input's units.
+// View is of a result that has a census.
+func (r *Result) View(scene *Scene) View {
+	return View{scene, LatticeOf(&r.Grid), r.Census, r.Redundancy}
+}
+
+// cellSize is the side of a square as large as a window, in the input's units.
 func (v View) cellSize() float64 {
-	unit, spacing := v.Chart.Unit(v.Low.Toward(v.High, 0.5)), v.Result.Grid.Spacing
+	unit, spacing := v.Chart.Unit(v.Low.Toward(v.High, 0.5)), v.Watch.Spacing
 	return math.Sqrt(unit.X * spacing.X * unit.Y * spacing.Y)
 }
 
@@ -27,7 +34,7 @@ func (s *Scene) Speed() float64 { return s.Unit / s.Interval }
 // windowOf finds the node whose window holds a place in the input's coordinates. Windows end half
 // a cell beyond the grid.
 func (v View) windowOf(place plane.Vec) (node int, ok bool) {
-	g := &v.Result.Grid
+	g := &v.Watch
 	offset := v.Chart.In(place).Sub(g.Origin)
 	column, row := math.Round(offset.X/g.Spacing.X), math.Round(offset.Y/g.Spacing.Y)
 	return int(row)*g.Columns + int(column), column >= 0 && column < float64(g.Columns) && row >= 0 && row < float64(g.Rows)
@@ -36,28 +43,29 @@ func (v View) windowOf(place plane.Vec) (node int, ok bool) {
 // A tally is one model's steps nearest to a node, in the input's units, east and north.
 type tally struct {
 	Moments
-	redundancy Redundancy
+	meanRedundancy, spreadRedundancy float64
 }
 
 // windowsOn shares the census out among the windows of a host's nodes.
 func (v View) windowsOn(host View) []tally {
 	const samples = 4 // each way in a cell
-	l, windows := LatticeOf(&v.Result.Grid), make([]tally, host.Result.Grid.Nodes())
+	windows := make([]tally, host.Watch.Nodes())
 	// A track stays in a smaller window for fewer steps.
 	shorter := min(host.cellSize()/v.cellSize(), 1)
-	for cell, m := range v.Census {
+	for cell, m := range v.census {
 		if m.Count == 0 {
 			continue
 		}
-		m = m.Convert(v.Speed(), v.Chart.Compass(l.place(cell, 0.5, 0.5)))
+		m = m.Convert(v.Speed(), v.Chart.Compass(v.place(cell, 0.5, 0.5)))
 		m.Count /= samples * samples
-		redundancy := v.Redundancy[l.node(cell)]
-		redundancy.Mean, redundancy.Spread = shorter*redundancy.Mean, shorter*redundancy.Spread
+		mean, spread := shorter*v.redundancy.Mean[v.window(cell)], shorter*v.redundancy.Spread[v.window(cell)]
 		for i := range samples * samples {
-			place := l.place(cell, (float64(i%samples)+0.5)/samples, (float64(i/samples)+0.5)/samples)
+			place := v.place(cell, (float64(i%samples)+0.5)/samples, (float64(i/samples)+0.5)/samples)
 			if n, ok := host.windowOf(v.Chart.Out(place)); ok {
-				windows[n].Add(m)
-				windows[n].redundancy = windows[n].redundancy.toward(redundancy, m.Count/windows[n].Count)
+				w := &windows[n]
+				w.Add(m)
+				w.meanRedundancy += (mean - w.meanRedundancy) * m.Count / w.Count
+				w.spreadRedundancy += (spread - w.spreadRedundancy) * m.Count / w.Count
 			}
 		}
 	}
@@ -77,14 +85,14 @@ type Contrast struct {
 // LeastContrast is the steps that each model needs in a window.
 const LeastContrast = 10
 
-// Contrasts compares the censuses of two models at the nodes of the host, which is the one with
-// the finer grid, as long as the other's census resolves that.
+// Contrasts compares the censuses of two models in the windows of the host, which is the one with
+// the smaller, as long as the other's census resolves those.
 func Contrasts(old, next View) (contrasts []Contrast, host View) {
 	host, other := next, old
 	if other.cellSize() < host.cellSize() {
 		host, other = other, host
 	}
-	if other.cellSize()/float64(LatticeOf(&other.Result.Grid).parts) > host.cellSize() {
+	if other.cellSize()/float64(other.span) > host.cellSize() {
 		host = other
 	}
 	floor := max(old.Floor*old.Speed()*old.Speed(), next.Floor*next.Speed()*next.Speed())
@@ -108,7 +116,7 @@ func contrast(a, b tally, floor float64) Contrast {
 	inPlane, inCone := distuv.ChiSquared{K: 2}, distuv.ChiSquared{K: 3}
 
 	shift := b.Mean.Sub(a.Mean)
-	shiftError := pooled.Spread.Scale(max(a.redundancy.Mean, b.redundancy.Mean) * scarcity)
+	shiftError := pooled.Spread.Scale(max(a.meanRedundancy, b.meanRedundancy) * scarcity)
 	shiftScore := shiftError.Inverse().Dot(shift.Outer())
 	c.Shift, c.ShiftNoise = shift.Norm(), math.Sqrt(inPlane.Quantile(0.95)*shiftError.Trace()/2)
 	if shiftScore > 0 { // the bound in the shift's own direction
@@ -116,7 +124,7 @@ func contrast(a, b tally, floor float64) Contrast {
 	}
 
 	// The spread of a few tracks is far too narrow, so each side gets some of the pooled one.
-	redundancy := max(a.redundancy.Spread, b.redundancy.Spread)
+	redundancy := max(a.spreadRedundancy, b.spreadRedundancy)
 	steadied := func(m Moments) plane.Sym {
 		const borrowed = 2 // independent steps
 		return m.Spread.Toward(pooled.Spread, borrowed*redundancy/(m.Count+borrowed*redundancy))

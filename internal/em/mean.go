@@ -31,6 +31,14 @@ func (s planeSystem) add(i, j int, block plane.Sym) {
 	}
 }
 
+// tie penalises the difference between two nodes.
+func (s planeSystem) tie(a, b int, stiffness plane.Sym) {
+	i, j := s.Node(a), s.Node(b)
+	s.add(i, i, stiffness)
+	s.add(j, j, stiffness)
+	s.add(i, j, stiffness.Scale(-1))
+}
+
 func (s planeSystem) addRight(i int, v plane.Vec) {
 	s.AddRight(i, v.X)
 	s.AddRight(i+1, v.Y)
@@ -62,9 +70,7 @@ func (s *fieldStep) fitMean(scratch *systems, memory bool) {
 	})
 	for a, b := range s.grid.Edges() {
 		i, j, stiffness := system.Node(a), system.Node(b), s.prior.Stiffness
-		system.add(i, i, stiffness)
-		system.add(j, j, stiffness)
-		system.add(i, j, stiffness.Scale(-1))
+		system.tie(a, b, stiffness)
 		system.addRight(i, stiffness.Apply(s.old.Mean[b].Sub(s.old.Mean[a])))
 		system.addRight(j, stiffness.Apply(s.old.Mean[a].Sub(s.old.Mean[b])))
 	}

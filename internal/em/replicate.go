@@ -10,23 +10,20 @@ import (
 	"github.com/covary-go/covary/internal/plane"
 )
 
-// Redundancy says how many steps at a node tell as much as one independent step would. Steps along
-// a track resemble each other, so it is mostly over one.
+// Redundancy says how many steps tell as much as one independent step would. Steps along a track
+// resemble each other, so it is mostly over one.
 type Redundancy struct {
-	// Map is for the mean of all traffic on the map. With covariance C and support s, that has the
+	// Map is for the mean of all traffic at each node. With covariance C and support s, that has the
 	// sampling covariance C^1/2 Map C^1/2 / s.
-	Map plane.Sym
-	// Mean and Spread are for the moments of the census in the node's window.
-	Mean, Spread float64
+	Map []plane.Sym
+	// Mean and Spread are for the moments of the census in each window.
+	Mean, Spread []float64
 }
 
-func (r Redundancy) toward(other Redundancy, share float64) Redundancy {
-	return Redundancy{r.Map.Toward(other.Map, share), r.Mean + share*(other.Mean-r.Mean), r.Spread + share*(other.Spread-r.Spread)}
-}
-
-// MeanError is the sampling covariance of the mean of all traffic. No mean is less sure than one step.
-func (r Redundancy) MeanError(all Moments) plane.Sym {
-	return all.Spread.Root().Around(r.Map).Scale(1 / max(all.Count, r.Map.Trace()/2))
+// MeanError is the sampling covariance of the mean of all traffic at a node. No mean is less sure
+// than one step.
+func (r *Redundancy) MeanError(node int, all Moments) plane.Sym {
+	return all.Spread.Root().Around(r.Map[node]).Scale(1 / max(all.Count, r.Map[node].Trace()/2))
 }
 
 // A replicate is what some of a sample's steps say of each node.
@@ -74,7 +71,9 @@ func Replicate(ctx context.Context, scene *Scene, sample *Sample, r *Result, thr
 		}
 		left = append(left, r.without(scene, whole[0], part[0], weight, threads))
 	}
-	r.Redundancy = r.redundancy(scene, left)
+	watch := LatticeOf(&r.Grid).Watch
+	mean, spread := windowRedundancy(scene, &watch, left)
+	r.Redundancy = &Redundancy{r.mapRedundancy(scene, left), mean, spread}
 	return nil
 }
 
@@ -118,57 +117,76 @@ func scatter(left []Moments) (whole Moments, meanError plane.Sym, freedom float6
 	return whole, means.Spread.Scale(replicates - 1), max(1/squares-1, 0)
 }
 
-func (r *Result) redundancy(scene *Scene, left []replicate) []Redundancy {
-	nodes, floor := r.Grid.Nodes(), plane.Diagonal(scene.Floor)
-	own, mapFreedom, windowFreedom := make([]Redundancy, nodes), make([]float64, nodes), make([]float64, nodes)
-	for n := range own {
-		var mapped, windows [replicates]Moments
-		for g := range left {
-			mapped[g], windows[g] = left[g].mapped[n], left[g].windows[n]
-		}
+// mapRedundancy is Redundancy.Map.
+func (r *Result) mapRedundancy(scene *Scene, left []replicate) []plane.Sym {
+	nodes := r.Grid.Nodes()
+	xx, xy, yy, freedom := make([]float64, nodes), make([]float64, nodes), make([]float64, nodes), make([]float64, nodes)
+	for n := range nodes {
 		var all Moments
 		for k := range r.Fields {
 			all.Add(r.Flux(scene, k, n))
 		}
-		if whole, meanError, freedom := scatter(mapped[:]); freedom > 0 && all.Count > 0 {
-			own[n].Map, mapFreedom[n] = all.Spread.Root().Inverse().Around(meanError).Scale(whole.Count), freedom
+		var mapped [replicates]Moments
+		for g := range left {
+			mapped[g] = left[g].mapped[n]
 		}
-		if whole, meanError, freedom := scatter(windows[:]); freedom > 0 {
-			spread := whole.Spread.Add(floor)
-			own[n].Mean, windowFreedom[n] = spread.Inverse().Dot(meanError)/2*whole.Count, freedom
-			// Over s independent Gaussian steps, the squared distance to the truth averages 6/s.
-			for _, m := range windows {
-				own[n].Spread += math.Pow(spread.Distance(m.Spread.Add(floor)), 2) * (replicates - 1) / replicates * whole.Count / 6
-			}
+		if whole, meanError, free := scatter(mapped[:]); free > 0 && all.Count > 0 {
+			own := all.Spread.Root().Inverse().Around(meanError).Scale(whole.Count)
+			xx[n], xy[n], yy[n], freedom[n] = own.XX, own.XY, own.YY, free
 		}
 	}
-	result, ofWindows := steady(&r.Grid, own, mapFreedom), steady(&r.Grid, own, windowFreedom)
+	xx, xy, yy = steady(&r.Grid, xx, freedom, 1), steady(&r.Grid, xy, freedom, 0), steady(&r.Grid, yy, freedom, 1)
+	result := make([]plane.Sym, nodes)
 	for n := range result {
-		// One stray track can set a window's spread, which its neighbours would not show.
-		result[n].Mean, result[n].Spread = max(ofWindows[n].Mean, 1), max(ofWindows[n].Spread, own[n].Spread, 1)
+		result[n] = plane.Sym{XX: xx[n], XY: xy[n], YY: yy[n]}
 	}
 	return result
 }
 
-// steady averages each node's estimate with its neighbours' and the scene's, by their freedom.
-func steady(g *grid.Grid, own []Redundancy, freedom []float64) []Redundancy {
-	const neighbourWeight, sceneWeight = 0.25, 3.0
-	scene, total := Redundancy{plane.Diagonal(1), 1, 1}, 1e-3
-	for n, weight := range freedom {
-		total += weight
-		scene = scene.toward(own[n], weight/total)
+// windowRedundancy is Redundancy.Mean and Redundancy.Spread.
+func windowRedundancy(scene *Scene, watch *grid.Grid, left []replicate) (mean, spread []float64) {
+	nodes, floor := watch.Nodes(), plane.Diagonal(scene.Floor)
+	ownMean, ownSpread, freedom := make([]float64, nodes), make([]float64, nodes), make([]float64, nodes)
+	for n := range nodes {
+		var windows [replicates]Moments
+		for g := range left {
+			windows[g] = left[g].windows[n]
+		}
+		whole, meanError, free := scatter(windows[:])
+		if free == 0 {
+			continue
+		}
+		pooled := whole.Spread.Add(floor)
+		ownMean[n], freedom[n] = pooled.Inverse().Dot(meanError)/2*whole.Count, free
+		// Over s independent Gaussian steps, the squared distance to the truth averages 6/s.
+		for _, m := range windows {
+			ownSpread[n] += math.Pow(pooled.Distance(m.Spread.Clip(0).Add(floor)), 2) * (replicates - 1) / replicates * whole.Count / 6
+		}
 	}
-	result := make([]Redundancy, len(own))
+	mean, spread = steady(watch, ownMean, freedom, 1), steady(watch, ownSpread, freedom, 1)
+	for n := range nodes {
+		// One stray track can set a window's spread, which its neighbours would not show.
+		mean[n], spread[n] = max(mean[n], 1), max(spread[n], ownSpread[n], 1)
+	}
+	return mean, spread
+}
+
+// steady averages each node's estimate with its neighbours' and the scene's, by their degrees of
+// freedom. If there are none at all, the result is the fallback.
+func steady(g *grid.Grid, own, freedom []float64, fallback float64) []float64 {
+	const neighbourWeight, sceneWeight, fallbackWeight = 0.25, 3.0, 1e-3
+	scene := (floats.Dot(own, freedom) + fallbackWeight*fallback) / (floats.Sum(freedom) + fallbackWeight)
+	result := make([]float64, len(own))
 	for n := range result {
-		result[n], total = scene, sceneWeight
+		sum, total := sceneWeight*scene, sceneWeight
 		for m := range g.Around(n) {
 			weight := freedom[m]
 			if m != n {
 				weight *= neighbourWeight
 			}
-			total += weight
-			result[n] = result[n].toward(own[m], weight/total)
+			sum, total = sum+weight*own[m], total+weight
 		}
+		result[n] = sum / total
 	}
 	return result
 }

@@ -13,9 +13,9 @@ type Result struct {
 	Support [][]float64
 	// Counts, indexed as Member.Switch, are the expected switches. The negligible are zero.
 	Counts, SceneSwitch []float64
-	// Only the best member has a Census, and a Redundancy for each node.
+	// Only the best member has a Census and a Redundancy.
 	Census     Census
-	Redundancy []Redundancy
+	Redundancy *Redundancy
 	Summary
 }
 

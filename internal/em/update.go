@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // An Update takes finished members on to new data, with the old ones as the prior.
@@ -21,11 +23,11 @@ type Update struct {
 
 // Run returns the new members, in the order of the old. The sample is of the data.
 func (u *Update) Run(ctx context.Context, data Data, sample *Sample, after func(*Driver)) ([]*Result, error) {
-	kept, err := u.kept(ctx, data)
+	inWindows, err := u.keptInWindows(ctx, data)
 	if err != nil {
 		return nil, err
 	}
-	d := new(Driver)
+	d, kept := new(Driver), u.keptAtNodes(inWindows)
 	for _, old := range u.Old {
 		// The prior follows the data for two updates, and then the objective is fixed.
 		d.Runs = append(d.Runs, &Run{
@@ -43,30 +45,21 @@ func (u *Update) Run(ctx context.Context, data Data, sample *Sample, after func(
 	if err != nil {
 		return nil, err
 	}
-	inherited := d.Results[0].inherit(u.Old[0], kept)
+	d.Results[0].inherit(u.Old[0], inWindows, d.Runs[0].Anchor)
 	for _, r := range d.Results {
-		r.Steps += int(math.Round(inherited))
+		support := 0.0
+		for _, field := range r.Support {
+			support += floats.Sum(field)
+		}
+		r.Steps = int(math.Round(support))
 	}
 	return d.Results, nil
 }
 
-// kept is the share of the old evidence that counts at each node.
-func (u *Update) kept(ctx context.Context, data Data) ([]float64, error) {
+// keptInWindows is the share of the old census that counts in each window.
+func (u *Update) keptInWindows(ctx context.Context, data Data) ([]float64, error) {
 	old := u.Old[0]
-	kept := slices.Repeat([]float64{u.Keep}, old.Grid.Nodes())
-	// Where next to nothing had been, the old noise only says "unknown". That must not hold back new steps.
-	const known = 3 // steps
-	for n := range kept {
-		around := 0.0
-		for m := range old.Grid.Around(n) {
-			for _, support := range old.Support {
-				around += support[m]
-			}
-		}
-		if around < known {
-			kept[n] = 0
-		}
-	}
+	kept := slices.Repeat([]float64{u.Keep}, len(old.Redundancy.Mean))
 	if !u.Reset {
 		return kept, nil
 	}
@@ -74,9 +67,9 @@ func (u *Update) kept(ctx context.Context, data Data) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	fresh := *old
-	fresh.Census = newCensus(totals[0].Census)
-	contrasts, _ := Contrasts(View{u.Scene, old}, View{u.Scene, &fresh})
+	fresh := old.View(u.Scene)
+	fresh.census = newCensus(totals[0].Census)
+	contrasts, _ := Contrasts(old.View(u.Scene), fresh)
 	for n, c := range contrasts {
 		if c.Changed {
 			kept[n] = 0
@@ -85,18 +78,52 @@ func (u *Update) kept(ctx context.Context, data Data) ([]float64, error) {
 	return kept, nil
 }
 
-// inherit adds what is kept of an old census to r's, and returns how many steps that is.
-func (r *Result) inherit(old *Result, kept []float64) (steps float64) {
+// keptAtNodes is the share of the old evidence that counts at each node. It falls with the square
+// of the share of the node's steps that are in unchanged windows, since the others mislead it.
+func (u *Update) keptAtNodes(inWindows []float64) []float64 {
+	g, l := &u.Old[0].Grid, LatticeOf(&u.Old[0].Grid)
+	support, changed := make([]float64, g.Nodes()), make([]float64, g.Nodes())
+	for cell, m := range u.Old[0].Census {
+		node, basis := g.Locate(l.place(cell, 0.5, 0.5))
+		for c, corner := range g.Corners(node) {
+			if support[corner] += basis[c] * m.Count; inWindows[l.window(cell)] == 0 {
+				changed[corner] += basis[c] * m.Count
+			}
+		}
+	}
+	kept := make([]float64, g.Nodes())
+	for n := range kept {
+		around := 0.0
+		for m := range g.Around(n) {
+			around += support[m]
+		}
+		// Where next to nothing had been, the old noise only says "unknown", which must not hold back new steps.
+		if known := 3.0; around >= known {
+			kept[n] = u.Keep * math.Pow(1-changed[n]/(support[n]+1e-9), 2)
+		}
+	}
+	return kept
+}
+
+// inherit adds what is kept of an old census to r's, and blends their redundancies by their steps.
+func (r *Result) inherit(old *Result, inWindows []float64, anchor *Anchor) {
+	const tiny = 1e-9 // so that a place with no steps at all keeps its old redundancy
 	fresh, l := r.Census.windows(&r.Grid), LatticeOf(&r.Grid)
 	for n, window := range old.Census.windows(&r.Grid) {
-		const tiny = 1e-9 // so that a node with no steps at all keeps its old redundancy
-		weight := kept[n]*window.Count + tiny
-		r.Redundancy[n] = r.Redundancy[n].toward(old.Redundancy[n], weight/(weight+fresh[n].Count))
+		steps := inWindows[n]*window.Count + tiny
+		share := steps / (steps + fresh[n].Count)
+		r.Redundancy.Mean[n] += share * (old.Redundancy.Mean[n] - r.Redundancy.Mean[n])
+		r.Redundancy.Spread[n] += share * (old.Redundancy.Spread[n] - r.Redundancy.Spread[n])
+	}
+	for n, own := range r.Redundancy.Map {
+		steps, all := tiny, tiny
+		for k := range r.Support {
+			steps, all = steps+anchor.Support[k][n], all+r.Support[k][n]
+		}
+		r.Redundancy.Map[n] = own.Toward(old.Redundancy.Map[n], min(steps/all, 1))
 	}
 	for cell, m := range old.Census {
-		m.Count *= kept[l.node(cell)]
+		m.Count *= inWindows[l.window(cell)]
 		r.Census[cell].Add(m)
-		steps += m.Count
 	}
-	return steps
 }
