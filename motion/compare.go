@@ -32,7 +32,7 @@ type Change struct {
 	X, Y     float64
 	Old, New Traffic
 	// VelocityChange is the length of the difference of the mean velocities. If nothing had changed,
-	// it would stay under VelocityNoise 19 times in 20.
+	// it would stay under VelocityNoise at least 19 times in 20.
 	VelocityChange, VelocityNoise float64
 	// Distance is the geodesic distance between the covariances, after each has been drawn towards the
 	// pooled one by two independent steps' worth. DistanceNoise bounds it likewise.

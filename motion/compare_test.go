@@ -102,7 +102,7 @@ func TestCompareFindsNothingBetweenSizesOfModel(t *testing.T) {
 			}
 		}
 		t.Logf("%s: of %d nodes, %d marked, %d over the velocity's noise and %d over the distance's", name, nodes, marked, overShift, overDistance)
-		if 100*marked > nodes || 12*max(overShift, overDistance) > nodes || 100*overShift < nodes {
+		if 100*marked > nodes || 12*max(overShift, overDistance) > nodes || 200*overShift < nodes {
 			t.Errorf("%s: the noise is misjudged", name)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/covary-go/covary/internal/em"
 	"github.com/covary-go/covary/internal/plane"
 	"github.com/covary-go/covary/track"
 )
@@ -64,7 +63,8 @@ const (
 // follows the middle of that step. This is the integral of the autocovariance of v', and half the
 // rate at which the dispersion grows. Standard errors treat whole tracks as the independent units.
 //
-// The mean flow is the map of all traffic, plus any finer detail that helps to predict held-out tracks.
+// The mean flow is the map of all traffic, plus any finer detail that helps to predict held-out
+// tracks. The source is read twice.
 func (m *Model) Diffusivity(ctx context.Context, tracks track.Source, o DiffusivityOptions) (*Diffusivity, error) {
 	longest := float64(defaultLongestLag)
 	if o.MaxLag != 0 {
@@ -72,16 +72,12 @@ func (m *Model) Diffusivity(ctx context.Context, tracks track.Source, o Diffusiv
 			return nil, fmt.Errorf("the longest lag must be from 1 to %d times the model's interval of %.6g", longestLag, m.scene.Interval)
 		}
 	}
-	if err := m.Accepts(tracks.Frame()); err != nil {
-		return nil, err
-	}
-	sample, err := em.Draw(ctx, tracks, 0)
+	d, err := m.newDrift(ctx, tracks, lagLadder(int(longest)), &o)
 	if err != nil {
 		return nil, err
 	}
-	d := m.newDrift(lagLadder(int(longest)), o.Origin, sample)
 	totals := make([]lagTotal, len(d.lags))
-	for stretches, err := range eachTrack(ctx, m, tracks, o.Threads, 16, func(_ *workspace, t track.Track) [][]lagSum { return d.sums(t.Points) }) {
+	for stretches, err := range eachTrack(ctx, m, tracks, o.Threads, 16, func(_ *workspace, t track.Track) [][]lagSum { return d.sums(t) }) {
 		if err != nil {
 			return nil, err
 		}

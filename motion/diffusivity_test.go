@@ -55,7 +55,8 @@ func TestDiffusivityOfOrnsteinUhlenbeck(t *testing.T) {
 func TestDiffusivityErrorsMatchTheScatterOfRepeats(t *testing.T) {
 	const repeats = 40
 	s := calmSea()
-	model := mustFit(t, s.draw(200, 50, 0), quickSea)
+	s.flow = func(plane.Vec) plane.Vec { return plane.Vec{X: 0.2} } // the errors take the mean flow as known
+	model := mustFit(t, s.draw(400, 50, 0), motion.Options{Fields: 1, Grid: 4, Members: 1, Iterations: 4})
 	var sum, squares, stated float64
 	for seed := range uint64(repeats) {
 		l := diffusivityOf(t, model, s.draw(60, 50, seed+1), motion.DiffusivityOptions{MaxLag: 10}).Lags[9]

@@ -1,6 +1,8 @@
 package motion
 
 import (
+	"context"
+
 	"github.com/covary-go/covary/internal/em"
 	"github.com/covary-go/covary/internal/plane"
 	"github.com/covary-go/covary/track"
@@ -9,47 +11,61 @@ import (
 // A drift follows what is left of tracks once the mean flow is taken out, in the scene's units.
 type drift struct {
 	*Model
-	// flow is the map of all traffic, and detail whatever mean the tracks show that it leaves.
-	flow, detail em.MeanFlow
-	lags         []float64
-	origin       *track.Box
+	// flow is the map of all traffic, and detail whatever mean it leaves in the tracks, for each fold.
+	flow   em.MeanFlow
+	detail [em.FlowFolds]em.MeanFlow
+	lags   []float64
+	origin *track.Box
 }
 
-func (m *Model) newDrift(lags []float64, origin *track.Box, sample *em.Sample) *drift {
-	d, shares := &drift{Model: m, flow: em.MeanFlow{Grid: m.file.Form.Grid}, lags: lags, origin: origin}, m.shares()
+func (m *Model) newDrift(ctx context.Context, tracks track.Source, lags []float64, o *DiffusivityOptions) (*drift, error) {
+	d, shares := &drift{Model: m, flow: em.MeanFlow{Grid: m.file.Form.Grid}, lags: lags, origin: o.Origin}, m.shares()
 	for n := range m.file.Form.Grid.Nodes() {
 		all, _ := m.mix(n, shares)
 		d.flow.Mean = append(d.flow.Mean, all.Mean)
 	}
-	// A fit's grid need only be fine enough to predict a step from the one before. Any mean flow that
-	// it misses would pass for mixing.
-	var drifts [folds][]em.Drift
-	for fold, pieces := range deal(sample.Pieces) {
-		for _, piece := range pieces {
-			d.eachStep(piece, func(step em.Drift, _ plane.Vec, _ bool) { drifts[fold] = append(drifts[fold], step) })
-		}
+	// A fit's grid need only be fine enough to predict a step from the one before, and any mean flow
+	// that it misses would pass for mixing.
+	type ofTrack struct {
+		fold   int
+		drifts []em.Drift
 	}
-	d.detail = em.FitMeanFlow(m.scene, drifts[:])
-	return d
+	fit := em.NewFlowFit(m.scene, d.flow.Grid)
+	for r, err := range eachTrack(ctx, m, tracks, o.Threads, 1, func(_ *workspace, t track.Track) ofTrack {
+		drifts := make([]em.Drift, 0, len(t.Points))
+		d.eachStep(t, func(step em.Drift, _ plane.Vec, _ bool) { drifts = append(drifts, step) })
+		return ofTrack{foldOf(t), drifts}
+	}) {
+		if err != nil {
+			return nil, err
+		}
+		fit.Add(r.fold, r.drifts)
+	}
+	// Tracks as many as the model's are likely its own, whose noise is in the map and must come out again.
+	d.detail = fit.Flows(2*fit.Steps < m.members[0].Steps)
+	return d, nil
 }
+
+func foldOf(t track.Track) int { return int(em.Hash(t.ID) % em.FlowFolds) }
 
 // eachStep calls use with each sound step less the mean flow, where it ends on the chart, and
 // whether it starts a run.
-func (d *drift) eachStep(points []track.Point, use func(step em.Drift, to plane.Vec, first bool)) {
+func (d *drift) eachStep(t track.Track, use func(step em.Drift, to plane.Vec, first bool)) {
 	var (
 		cursor em.Cursor
 		step   em.Step
 	)
-	for i, p := range points {
+	detail := &d.detail[foldOf(t)]
+	for i, p := range t.Points {
 		from := cursor.Place
 		move := d.scene.Advance(&cursor, &d.flow.Grid, p, &step)
 		if !move.Stepped || move.Fault {
 			continue
 		}
 		if move.First { // the track may have jumped
-			from = d.scene.Chart.In(points[i-1].Place())
+			from = d.scene.Chart.In(t.Points[i-1].Place())
 		}
-		use(em.Drift{Place: from, Velocity: step.Velocity.Sub(d.flow.At(from)).Sub(d.detail.At(from)), Intervals: step.Intervals}, cursor.Place, move.First)
+		use(em.Drift{Place: from, Velocity: step.Velocity.Sub(d.flow.At(from)).Sub(detail.At(from)), Intervals: step.Intervals}, cursor.Place, move.First)
 	}
 }
 
@@ -65,10 +81,10 @@ type residual struct {
 }
 
 // sums returns the sums at each lag for each stretch of a track. Lag zero holds the variance.
-func (d *drift) sums(points []track.Point) (stretches [][]lagSum) {
+func (d *drift) sums(t track.Track) (stretches [][]lagSum) {
 	// carried takes vectors from the start of the run to the chart's axes at the step.
-	chart, carried, run := d.scene.Chart, plane.NoTurn, make([]residual, 0, len(points))
-	d.eachStep(points, func(step em.Drift, to plane.Vec, first bool) {
+	chart, carried, run := d.scene.Chart, plane.NoTurn, make([]residual, 0, len(t.Points))
+	d.eachStep(t, func(step em.Drift, to plane.Vec, first bool) {
 		if first {
 			stretches, run, carried = d.appendRun(stretches, run), run[:0], plane.NoTurn
 		}

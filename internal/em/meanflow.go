@@ -1,6 +1,8 @@
 package em
 
 import (
+	"math"
+
 	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/lane/slot"
 	"github.com/covary-go/covary/internal/plane"
@@ -36,38 +38,80 @@ type cellSums struct {
 	pull [slot.Corners]plane.Vec
 }
 
-// FitMeanFlow fits the drifts by least squares, on the grid that predicts each fold best from the
-// others. If none beats still water, that is the result.
-func FitMeanFlow(scene *Scene, folds [][]Drift) (best MeanFlow) {
-	bestGain := 0.0
-	for _, nodes := range []int{4, 6, 9, 13, 18, 25, 35} {
-		g, sums := scene.Grid(nodes), make([][]cellSums, len(folds))
-		for fold, drifts := range folds {
-			sums[fold] = sumCells(&g, drifts)
-		}
-		gain := 0.0
-		for fold := range folds {
-			gain += squaresExplained(&g, sums[fold], solveFlow(&g, sums, fold))
-		}
-		if gain > bestGain {
-			best, bestGain = MeanFlow{g, solveFlow(&g, sums, -1)}, gain
-		}
-	}
-	return best
+// FlowFolds is how many ways a FlowFit splits tracks.
+const FlowFolds = 5
+
+// A FlowFit fits a mean to drifts by least squares, on a model's grid and on finer ones at once.
+type FlowFit struct {
+	grids []grid.Grid
+	// sums is indexed by grid, fold and cell.
+	sums  [][FlowFolds][]cellSums
+	Steps int
 }
 
-func sumCells(g *grid.Grid, drifts []Drift) []cellSums {
-	cells := make([]cellSums, g.Nodes())
-	for _, d := range drifts {
-		node, basis := g.Locate(d.Place)
-		for a, share := range basis {
-			cells[node].pull[a] = cells[node].pull[a].Add(d.Velocity.Scale(share * d.Intervals))
-			for b := range a + 1 {
-				cells[node].mass[a][b] += share * basis[b] * d.Intervals
+// NewFlowFit awaits drifts.
+func NewFlowFit(scene *Scene, own grid.Grid) *FlowFit {
+	f := &FlowFit{grids: []grid.Grid{own}}
+	for _, nodes := range []int{6, 9, 13, 18, 25, 35} {
+		if nodes > max(own.Columns, own.Rows) {
+			f.grids = append(f.grids, scene.Grid(nodes))
+		}
+	}
+	f.sums = make([][FlowFolds][]cellSums, len(f.grids))
+	for i, g := range f.grids {
+		for fold := range FlowFolds {
+			f.sums[i][fold] = make([]cellSums, g.Nodes())
+		}
+	}
+	return f
+}
+
+// Add takes the drifts of one track.
+func (f *FlowFit) Add(fold int, drifts []Drift) {
+	f.Steps += len(drifts)
+	for i := range f.grids {
+		for _, d := range drifts {
+			node, basis := f.grids[i].Locate(d.Place)
+			cell := &f.sums[i][fold][node]
+			for a, share := range basis {
+				cell.pull[a] = cell.pull[a].Add(d.Velocity.Scale(share * d.Intervals))
+				for b := range a + 1 {
+					cell.mass[a][b] += share * basis[b] * d.Intervals
+				}
 			}
 		}
 	}
-	return cells
+}
+
+// Flows returns a mean for each fold, on the grid that predicts each fold best from the others. If
+// stillness is allowed and no grid beats it, they are still.
+//
+// A fit that includes a track takes up a share h of its variance, and one that leaves it out adds
+// about as much in noise. Each mean is half way between the two, which leaves no bias of order h.
+func (f *FlowFit) Flows(allowStill bool) (flows [FlowFolds]MeanFlow) {
+	best, bestGain := -1, math.Inf(-1)
+	if allowStill {
+		bestGain = 0
+	}
+	for i := range f.grids {
+		var trial [FlowFolds]MeanFlow
+		g, gain := &f.grids[i], 0.0
+		for fold := range trial {
+			trial[fold] = MeanFlow{*g, solveFlow(g, f.sums[i][:], fold)}
+			gain += squaresExplained(g, f.sums[i][fold], trial[fold].Mean)
+		}
+		if gain > bestGain {
+			flows, best, bestGain = trial, i, gain
+		}
+	}
+	if best >= 0 {
+		for n, whole := range solveFlow(&f.grids[best], f.sums[best][:], -1) {
+			for _, flow := range flows {
+				flow.Mean[n] = flow.Mean[n].Toward(whole, 0.5)
+			}
+		}
+	}
+	return flows
 }
 
 // solveFlow fits all folds but one.
