@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/covary-go/covary/internal/plane"
 	"github.com/covary-go/covary/track"
@@ -27,8 +28,9 @@ type Diffusivity struct {
 	Variance Covariance
 	// Lags are whole numbers of median intervals: each of the first 16, and then ever further apart.
 	Lags []Lag
-	// Plateau indexes the first lag that is four times the integral time scale or more. By then the
-	// tensor has levelled off, if it ever does. It is -1 if there is no such lag.
+	// Plateau indexes the lag at which the diffusivity has levelled off, and is -1 if it has not. That
+	// is the first of at least four integral time scales that no later lag exceeds by two standard
+	// errors, given that lags go on half as far again.
 	Plateau int
 }
 
@@ -61,7 +63,8 @@ const (
 //
 // where v' is a step's velocity less the mean, and d' is the integral of v' over the lag that
 // follows the middle of that step. This is the integral of the autocovariance of v', and half the
-// rate at which the dispersion grows. Standard errors treat whole tracks as the independent units.
+// rate at which the dispersion grows. Standard errors treat whole tracks as the independent units,
+// and the mean flow as known.
 //
 // The mean flow is the map of all traffic, plus any finer detail that helps to predict held-out
 // tracks. The source is read twice.
@@ -102,23 +105,28 @@ func lagLadder(longest int) (lags []float64) {
 }
 
 func (m *Model) newDiffusivity(lags []float64, totals []lagTotal, trim bool) *Diffusivity {
-	const settled = 4 // time scales; an exponential autocovariance has 2% left to give
 	speed, variance := m.scene.Speed(), totals[0].mean()
 	unit := speed * m.scene.Unit
-	result := &Diffusivity{Variance: Covariance(variance.Scale(speed * speed)), Plateau: -1}
+	result := &Diffusivity{Variance: Covariance(variance.Scale(speed * speed))}
 	for i := 1; i < len(lags) && totals[i].steps > 0 && (!trim || 4*totals[i].steps >= totals[1].steps); i++ {
 		tensor, errs := totals[i].mean(), totals[i].errors()
 		timeScale := tensor.Trace() / variance.Trace()
-		if result.Plateau < 0 && lags[i] >= settled*timeScale {
-			result.Plateau = len(result.Lags)
-		}
 		result.Lags = append(result.Lags, Lag{
 			Lag: lags[i] * m.scene.Interval, Tensor: Covariance(tensor.Scale(unit)),
 			Error: Covariance{errs[0] * unit, errs[1] * unit, errs[2] * unit}, ScalarError: errs[3] * unit,
 			TimeScale: timeScale * m.scene.Interval, Steps: totals[i].steps,
 		})
 	}
+	result.Plateau = plateau(result.Lags)
 	return result
+}
+
+func plateau(lags []Lag) int {
+	const settled = 4 // time scales; an exponential autocovariance has 2% left to give
+	return slices.IndexFunc(lags, func(l Lag) bool {
+		exceeds := func(later Lag) bool { return later.Lag > l.Lag && later.Scalar()-2*later.ScalarError > l.Scalar() }
+		return l.Lag >= settled*l.TimeScale && 1.5*l.Lag <= lags[len(lags)-1].Lag && !slices.ContainsFunc(lags, exceeds)
+	})
 }
 
 // A lagSum is over the steps of one stretch of track, each weighed by its length in time.

@@ -44,12 +44,12 @@ func newMotionDiffusivity() *cobra.Command {
 
 func notePlateau(cmd *cobra.Command, d *motion.Diffusivity, model *motion.Model, report *track.Report) {
 	if d.Plateau < 0 {
-		notef(cmd, "the diffusivity has not levelled off by a lag of %v: no lag is four integral time scales", report.Span(d.Lags[len(d.Lags)-1].Lag))
+		notef(cmd, "the diffusivity is not seen to level off by a lag of %v", report.Span(d.Lags[len(d.Lags)-1].Lag))
 		return
 	}
 	l := d.Lags[d.Plateau]
 	length, time := model.Units()
-	notef(cmd, "the diffusivity is %.4g +- %.2g %s^2/%s at a lag of %v, the first that is four integral time scales (of %v)",
+	notef(cmd, "the diffusivity is %.4g +- %.2g %s^2/%s where it levels off, at a lag of %v; the integral time scale is %v",
 		l.Scalar(), l.ScalarError, length, time, report.Span(l.Lag), report.Span(l.TimeScale))
 }
 
