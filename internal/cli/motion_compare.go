@@ -6,13 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/covary-go/covary/motion"
+	"github.com/covary-go/covary/report"
 	"github.com/covary-go/covary/table"
 )
 
 func init() { register(motionGroup, newMotionCompare) }
 
 func newMotionCompare() *cobra.Command {
-	var out tableOutput
+	var out mapOutput
 	cmd := &cobra.Command{
 		Use:     "compare OLD NEW",
 		Short:   "Map where two models' traffic differs by more than sampling noise explains",
@@ -33,7 +34,11 @@ func newMotionCompare() *cobra.Command {
 			}
 			changed, withData := comparison.Count()
 			notef(cmd, "%d of the %d nodes where both models have data changed, on a grid of %d x %d", changed, withData, comparison.Columns, comparison.Rows)
-			return writeComparison(cmd, &out, comparison, next)
+			if isPicture(out.path) {
+				picture := report.Motion{Model: next, Change: comparison, Layer: report.ChangeLayer}
+				return (&reportOutput{[]string{out.path}}).write(cmd, picture.Write)
+			}
+			return writeComparison(cmd, &out.tableOutput, comparison, next)
 		},
 	}
 	out.addFlags(cmd)
