@@ -172,7 +172,7 @@ func (s *scenario) stall(t *testing.T, out string) (job *process, id string, wor
 		state, err := s.client.DescribeWorkflowExecution(t.Context(), id, "")
 		check(t, err)
 		for _, a := range state.GetPendingActivities() {
-			// Only a task that has been held sends a second heartbeat.
+			// Only a task that is held goes on sending heartbeats.
 			if a.GetActivityType().GetName() == string(summing) && a.GetLastHeartbeatTime().AsTime().Sub(a.GetLastStartedTime().AsTime()) > time.Second {
 				worker = slices.IndexFunc(s.workers[:], func(w *process) bool {
 					return strings.HasPrefix(a.GetLastWorkerIdentity(), fmt.Sprint(w.Process.Pid, "@"))

@@ -87,8 +87,13 @@ func (h *host) attempt(ctx context.Context, s stage, work func(*attempt) error) 
 	beating, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
-		for beats := time.Tick(s.Patience / 4); beating.Err() == nil; <-beats {
-			activity.RecordHeartbeat(ctx)
+		for beats := time.Tick(s.Patience / 4); ; {
+			select {
+			case <-beats:
+				activity.RecordHeartbeat(ctx)
+			case <-beating.Done():
+				return
+			}
 		}
 	}()
 	a := &attempt{host: h, stage: s, files: folder(filepath.Join(h.dir, s.Job))}
