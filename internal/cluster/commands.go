@@ -18,7 +18,10 @@ import (
 )
 
 // Main runs covary-cluster as a process and returns its exit code.
-func Main() int {
+func Main() int { return cli.RunProcess(NewRoot()) }
+
+// NewRoot returns the whole tree of commands.
+func NewRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "covary-cluster",
 		Short: "Fit and score motion models on many machines, through Temporal",
@@ -26,7 +29,7 @@ func Main() int {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.AddCommand(newWorker(), cli.NewRemoteFit(new(remote)), cli.NewRemoteScore(new(remote)))
-	return cli.RunProcess(root)
+	return root
 }
 
 func newWorker() *cobra.Command {
