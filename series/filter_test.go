@@ -83,6 +83,15 @@ func TestOneOddVariableLeavesTheOthersUnharmed(t *testing.T) {
 	}
 }
 
+func TestTheOrderOfColumnsDoesNotMatter(t *testing.T) {
+	rows := market(200, 3, 1)
+	reversed := edited(rows, func(_ int, row []float64) []float64 { slices.Reverse(row); return row })
+	got, want := covarianceOf(fed(t, reversed, series.Options{}), 1).At(2, 1), covarianceOf(fed(t, rows, series.Options{}), 1).At(0, 1)
+	if math.Abs(got/want-1) > 1e-9 {
+		t.Errorf("a covariance is %v, and %v with the columns reversed", want, got)
+	}
+}
+
 func TestAHoleInTheWarmUpCostsLittle(t *testing.T) {
 	rows := market(60, 4, 1)
 	want := covarianceOf(fed(t, rows, series.Options{}), 1)

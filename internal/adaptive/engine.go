@@ -87,11 +87,11 @@ func (e *Engine) setStarted(i int, started bool) {
 	e.started[i], e.formed = started, false
 	e.shape.isolate(i)
 	e.listActive()
-	// Power iteration needs a start with some of every variable in it. Unequal parts keep it off
-	// the eigenvectors of a symmetric arrangement.
+	// Power iteration needs a start with some of every variable in it. Equal parts keep results
+	// independent of the order of the columns.
 	for _, j := range e.active {
 		if e.shape.leading[j] == 0 {
-			e.shape.leading[j] = (1 + 1/float64(j+2)) / math.Sqrt(float64(len(e.started)))
+			e.shape.leading[j] = 1 / math.Sqrt(float64(len(e.started)))
 		}
 	}
 }
