@@ -23,10 +23,7 @@ func restlessIn(half int) *Model {
 	r := *plaza.members[0]
 	r.Switch = slices.Clone(r.Switch)
 	for node := range r.Grid.Nodes() {
-		leave := 0.02
-		if (r.Grid.Place(node).X > 25) == (half == 1) {
-			leave = 0.15
-		}
+		leave := 0.1 + 0.09*math.Tanh(float64(2*half-1)*(r.Grid.Place(node).X-25)/15)
 		for k := range r.Fields {
 			row := r.SwitchRow(node, k)
 			copy(row, []float64{leave / 2, leave / 2, leave / 2})
@@ -39,7 +36,7 @@ func restlessIn(half int) *Model {
 func labelled(t testing.TB, classes []*Model, tracks int, seed uint64) *track.Set {
 	set := new(track.Set)
 	for class, m := range classes {
-		for _, drawn := range allOf(t, m.Simulate(SimulateOptions{Tracks: tracks, Steps: 30, Seed: 2*seed + uint64(class)}).All(t.Context())) {
+		for _, drawn := range allOf(t, m.Simulate(SimulateOptions{Tracks: tracks, Seed: 2*seed + uint64(class)}).All(t.Context())) {
 			set.Tracks = append(set.Tracks, track.Track{ID: strconv.Itoa(len(set.Tracks)), Points: drawn.Points, Kept: []string{strconv.Itoa(class)}})
 		}
 	}
@@ -61,7 +58,7 @@ func isRight(c TrackClass) bool { return c.Class == firstKept(c.Track) }
 
 func TestClassesThatDifferOnlyInWhereTheySwitch(t *testing.T) {
 	truth := []*Model{restlessIn(0), restlessIn(1)}
-	m, test := fitClasses(t, labelled(t, truth, 1000, 1), Options{Members: 1, Fields: 4, Grid: 9}), labelled(t, truth, 2000, 2)
+	m, test := fitClasses(t, labelled(t, truth, 1000, 1), Options{Members: 1, Fields: 3, Grid: 13, NoMemory: true, Iterations: 15}), labelled(t, truth, 2000, 2)
 	west, east := allOf(t, truth[0].Score(t.Context(), test, ScoreOptions{})), allOf(t, truth[1].Score(t.Context(), test, ScoreOptions{}))
 	best := 0.0
 	for i, walker := range test.Tracks {

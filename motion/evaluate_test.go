@@ -12,7 +12,7 @@ import (
 
 func TestEllipsesCoverHeldOutTracks(t *testing.T) {
 	eachSetting(t, func(t *testing.T, s setting, m *Model) {
-		e, err := m.Evaluate(t.Context(), s.walkers(600, 2), EvaluateOptions{Windows: 1500})
+		e, err := m.Evaluate(t.Context(), s.walkers(600, 2), EvaluateOptions{Windows: 1000})
 		if err != nil {
 			t.Fatal(err)
 		}

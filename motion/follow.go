@@ -61,8 +61,8 @@ type followed struct {
 
 // A Sighting is what a Follower makes of a point.
 type Sighting struct {
-	// StepScore equals the step's in Model.Score. For a track's first point, and the first after a
-	// gap, there is no step: Stepped is false, and the scores are NaN.
+	// StepScore equals the step's in Model.Score, but for rounding. For a track's first point, and the
+	// first after a gap, there is no step: Stepped is false, and the scores are NaN.
 	StepScore
 	Stepped bool
 	// Fields has each field's probability, as Model.Label gives with the method Filter. It is empty

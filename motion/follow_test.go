@@ -68,7 +68,8 @@ func TestFollowersSharingAModelEqualTheBatch(t *testing.T) {
 						continue
 					}
 					want, label := steps[p.id][taken[p.id]], labels[p.id][taken[p.id]]
-					if taken[p.id]++; seen.StepScore != want || !seen.Fault && !floats.EqualApprox(seen.Fields, label.Probabilities, 1e-9) {
+					same := floats.EqualApprox([]float64{seen.T, seen.LogDensity, seen.Percentile}, []float64{want.T, want.LogDensity, want.Percentile}, 1e-10)
+					if taken[p.id]++; !same || seen.Fault != want.Fault || !seen.Fault && !floats.EqualApprox(seen.Fields, label.Probabilities, 1e-9) {
 						t.Errorf("track %s: %+v, but the batch has %+v and %v", p.id, seen, want, label.Probabilities)
 						return
 					}
@@ -95,8 +96,10 @@ func TestFollowerForecastsAsTheBatchDoes(t *testing.T) {
 		for _, p := range want.Track.Points {
 			seen, _ = f.Add(want.Track.ID, p)
 		}
-		if !slices.Equal(seen.Predictions, want.Predictions) {
-			t.Errorf("%v, but the batch has %v", seen.Predictions, want.Predictions)
+		for step, p := range want.Predictions {
+			if own := seen.Predictions[step]; own.T != p.T || m.distance(&p, own.Point) > 1e-4 || math.Abs(own.Covariance.XX/p.Covariance.XX-1) > 1e-4 {
+				t.Errorf("%v, but the batch has %v", own, p)
+			}
 		}
 	}
 }

@@ -130,13 +130,7 @@ func (c *Chain[F]) Forward(start, next *Table[F], heads int) {
 // LogDensities gives, after Forward, the log density of each given those before
 // it, plus log(2 pi). It may be called once.
 func (c *Chain[F]) LogDensities() []F {
-	// Whole vectors, so that a row's result does not depend on how many rows there are.
-	padded := c.totals
-	for len(padded)%c.shape.lanes != 0 {
-		padded = append(padded, 1)
-	}
-	Log(c.shape.backend, padded, padded)
-	c.totals = padded[:len(c.totals)]
+	Log(c.shape.backend, c.totals, c.totals)
 	for i, top := range c.tops {
 		c.totals[i] += top
 	}
