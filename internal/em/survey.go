@@ -101,6 +101,7 @@ func (s *Scene) surveyPlaces(sample *Sample) {
 	for _, piece := range sample.Pieces {
 		var c Cursor
 		for i, p := range piece {
+			before := c.Place
 			move := s.Advance(&c, &anywhere, p, &step)
 			if !move.Stepped || move.Fault {
 				continue
@@ -108,11 +109,15 @@ func (s *Scene) surveyPlaces(sample *Sample) {
 			if steps++; math.Abs(step.Intervals-1) > 0.01 {
 				uneven++
 			}
-			if move.First {
-				from := s.Chart.In(piece[i-1].Place())
-				xs, ys = append(xs, from.X), append(ys, from.Y)
+			// A receiver with no fix repeats one far-off place, so standing still sets no extent.
+			if step.Velocity == (plane.Vec{}) {
+				continue
 			}
-			xs, ys = append(xs, c.Place.X), append(ys, c.Place.Y)
+			from := s.Chart.In(piece[i-1].Place())
+			if !move.First {
+				from = before
+			}
+			xs, ys = append(xs, from.X, c.Place.X), append(ys, from.Y, c.Place.Y)
 			dx, dy = append(dx, math.Abs(p.X-piece[i-1].X)), append(dy, math.Abs(p.Y-piece[i-1].Y))
 		}
 	}

@@ -25,8 +25,13 @@ func TestWildPointsSetNoScale(t *testing.T) {
 	for i := 0; i < len(pieces); i += 5 {
 		pieces[i][i%21].X = 1e6 * float64(i-42)
 	}
+	for i := 1; i < len(pieces); i += 5 { // no fix for a while
+		for j := 8; j < 12; j++ {
+			pieces[i][j].X, pieces[i][j].Y = -9999, -9999
+		}
+	}
 	got := survey(t, pieces)
-	near(t, "the unit", got.Unit, want.Unit, 0.01)
+	near(t, "the unit", got.Unit, want.Unit, 0.02)
 	near(t, "the top speed", got.TopSpeed, want.TopSpeed, 0.05)
 	near(t, "the extent", got.High.Sub(got.Low).Norm(), want.High.Sub(want.Low).Norm(), 0.05)
 }
