@@ -10,7 +10,7 @@ import (
 // changeShade gives each cell the change at its nearest node, against what noise explains, and
 // outlines the places that changed.
 func (s *scene) changeShade() *shade {
-	sh := &shade{Layer: ChangeLayer, Title: "Change, in multiples of sampling noise (outlined where real)", Low: 0.5}
+	sh := &shade{Layer: ChangeLayer, Title: "Change, in multiples of sampling noise (outlined where significant)", Low: 0.5}
 	nearest := s.nearestChanges()
 	changed := func(n int) bool { return nearest[n] != nil && nearest[n].Changed }
 	half := s.lattice.Spacing.Scale(0.5)

@@ -122,8 +122,12 @@ func (s *scene) spellLength(length float64) string {
 }
 
 func (s *scene) subtitle() string {
-	return fmt.Sprintf("%s of motion, learned from %s. Lines follow the mean velocity; ellipses show how much it varies there.",
+	text := fmt.Sprintf("%s of motion, learned from %s. Lines follow the mean velocity; ellipses show how much it varies there.",
 		spellCount(len(s.flows), "field"), spellCount(s.summary.Steps, "step"))
+	if s.secondsAssumed {
+		text += " Times are taken to be seconds."
+	}
+	return text
 }
 
 // A keyEntry says what a colour means.

@@ -82,9 +82,8 @@ func (m *Motion) tracksStandForModel() bool {
 	return steps > 0 && steps >= min(m.Model.Summary().Steps/2, 5000)
 }
 
-// measureUse finds where each field is used: from the tracks, or else from the support of its nodes.
+// measureUse finds where each field is used: from the tracks, or else from what the model remembers of its own.
 func (s *scene) measureUse() {
-	fromTracks := s.tracksStandForModel()
 	side := min(96, math.Sqrt(300_000/float64(len(s.flows))))
 	columns, rows := max(2, math.Round(side*s.view.W/viewSide)), max(2, math.Round(side*s.view.H/viewSide))
 	spacing := xy(s.view.W/columns, s.view.H/rows)
@@ -93,15 +92,19 @@ func (s *scene) measureUse() {
 	for _, f := range s.flows {
 		f.steps, f.passes = make([]float64, s.lattice.Nodes()), make([]float64, s.lattice.Nodes())
 	}
-	if fromTracks {
+	if s.tracksStandForModel() {
 		s.countTracks()
+	} else {
+		s.countFitted()
 	}
 	for _, f := range s.flows {
-		if fromTracks {
-			s.blur(f.steps)
-			s.blur(f.passes)
+		s.blur(f.steps)
+		s.blur(f.passes)
+		for n, steps := range f.steps {
+			if steps > 0 && s.lawAt(f, s.lattice.Place(n)).support < 0.5 { // the model knows nothing here
+				f.steps[n], f.passes[n] = 0, 0
+			}
 		}
-		s.applySupport(f, fromTracks)
 		floats.Add(s.steps, f.steps)
 		f.least, f.peak = level(f.passes, 0.88), level(f.passes, 0.15)
 	}
@@ -123,7 +126,7 @@ func (s *scene) countTracks() {
 					if f := s.flows[k]; probability > 0.05 {
 						for c, n := range s.lattice.Corners(first) {
 							weight := probability * basis[c] / samples
-							f.steps[n], f.passes[n] = f.steps[n]+weight, f.passes[n]+weight*clamp(crossed, 0.02, samples)
+							f.steps[n], f.passes[n] = f.steps[n]+weight, f.passes[n]+weight*clamp(crossed, leastPass, samples)
 						}
 					}
 				}
@@ -132,22 +135,37 @@ func (s *scene) countTracks() {
 	}
 }
 
-// applySupport empties the cells of which the model knows nothing. Unless they are counted already,
-// it gives the others the steps that the nodes were fitted to.
-func (s *scene) applySupport(f *flow, counted bool) {
-	perCell := s.lattice.Spacing.X * s.lattice.Spacing.Y / math.Abs(s.grid.Spacing.X*s.grid.Spacing.Y*s.view.scale.X*s.view.scale.Y)
-	for n := range f.steps {
+// countFitted shares out the steps that the model was fitted to in each cell, by the fields' support.
+func (s *scene) countFitted() {
+	extent := s.Model.Extent()
+	size := extent.LastNode.Sub(extent.FirstNode)
+	cell := xy(size.X/float64(extent.Columns), size.Y/float64(extent.Rows))
+	census := grid.Grid{Origin: extent.FirstNode.Add(cell.Scale(0.5)), Spacing: cell, Columns: extent.Columns, Rows: extent.Rows}
+	laws := make([]law, len(s.flows))
+	for n := range s.steps {
 		p := s.lattice.Place(n)
-		l := s.lawAt(f, p)
-		switch {
-		case l.support < 0.5 || !counted && !s.grid.Contains(s.view.toChart(p)):
-			f.steps[n], f.passes[n] = 0, 0
-		case !counted:
-			f.steps[n] = l.support * perCell
-			f.passes[n] = f.steps[n] * max(0.02, l.velocity.Norm()*s.summary.Interval/s.view.length(p)/s.lattice.Spacing.X)
+		onChart, support := s.view.toChart(p), 0.0
+		for k, f := range s.flows {
+			laws[k] = s.lawAt(f, p)
+			support += laws[k].support
+		}
+		if support == 0 || !s.grid.Contains(onChart) {
+			continue
+		}
+		density := support / (s.grid.Spacing.X * s.grid.Spacing.Y)
+		if extent.Steps != nil {
+			density = interpolate(&census, extent.Steps, onChart) / (cell.X * cell.Y)
+		}
+		span := s.view.toChart(p.Add(s.lattice.Spacing)).Sub(onChart)
+		for k, f := range s.flows {
+			f.steps[n] = density * math.Abs(span.X*span.Y) * laws[k].support / support
+			f.passes[n] = f.steps[n] * max(leastPass, laws[k].velocity.Norm()*s.summary.Interval/s.view.length(p)/s.lattice.Spacing.X)
 		}
 	}
 }
+
+// leastPass is the share of a pass that a step counts for, even if it goes nowhere.
+const leastPass = 0.02
 
 // blur spreads each cell over its neighbours, with weights of 1, 2 and 1 along each axis.
 func (s *scene) blur(values []float64) {
@@ -176,9 +194,11 @@ func level(values []float64, share float64) float64 {
 }
 
 // sample interpolates values on the lattice.
-func (s *scene) sample(values []float64, p vec) (value float64) {
-	first, basis := s.lattice.Locate(p)
-	for c, n := range s.lattice.Corners(first) {
+func (s *scene) sample(values []float64, p vec) float64 { return interpolate(&s.lattice, values, p) }
+
+func interpolate(g *grid.Grid, values []float64, p vec) (value float64) {
+	first, basis := g.Locate(p)
+	for c, n := range g.Corners(first) {
 		value += basis[c] * values[n]
 	}
 	return value

@@ -15,22 +15,26 @@ const (
 	keyHeight               = 62.0
 )
 
-// A tiling is a table of small maps, with the large one over its first span rows and columns.
+// A tiling is a table of small maps. The large one, with its key, covers the first across columns of
+// the first down rows.
 type tiling struct {
-	columns, rows, span int
-	panel               vec
+	columns, rows, across, down int
+	panel, large                vec
 }
 
-// tile finds the tiling that leaves few holes, gives the large map most of the width, and is
-// wider than it is tall.
+// tile finds the tiling that wastes little room, gives the large map most of the width, and is wider
+// than it is tall.
 func tile(fields int, aspect float64) (best tiling) {
 	lowest := math.Inf(1)
-	for columns := 2; columns <= 14; columns++ {
-		for span := 1; span < columns; span++ {
-			rows, width := max(span, (fields+span*span+columns-1)/columns), (sheetWidth-2*margin+panelGap)/float64(columns)-panelGap
-			t := tiling{columns, rows, span, xy(width, width/aspect)}
-			holes := float64(rows*columns-span*span-fields) / float64(rows*columns)
-			cost := 3*holes + 3*math.Abs(float64(span)/float64(columns)-0.7) + 3*max(0, t.height()/sheetWidth-0.7) + max(0, 125-width)/40
+	for columns := 2; columns <= 9; columns++ { // with more, captions would be too small to read
+		for across := (columns + 1) / 2; across < columns; across++ {
+			t := tiling{columns: columns, across: across}
+			pitch := (sheetWidth - 2*margin + panelGap) / float64(columns)
+			t.panel, t.large = xy(1, 1/aspect).Scale(pitch-panelGap), xy(1, 1/aspect).Scale(float64(across)*pitch-panelGap)
+			t.down = max(1, int(t.largeHeight()/t.pitch().Y+0.6))
+			t.rows = max(t.down, (fields+across*t.down+columns-1)/columns)
+			used := (float64(fields)*t.pitch().Y + float64(across)*t.largeHeight()) / (float64(columns) * t.height())
+			cost := 4*(1-used) + 3*math.Abs(float64(across)/float64(columns)-0.7) + 3*max(0, t.height()/sheetWidth-0.7)
 			if cost < lowest {
 				best, lowest = t, cost
 			}
@@ -41,27 +45,28 @@ func tile(fields int, aspect float64) (best tiling) {
 
 func (t tiling) pitch() vec { return t.panel.Add(xy(panelGap, panelGap+captionHeight)) }
 
-func (t tiling) height() float64 { return float64(t.rows)*t.pitch().Y - panelGap }
+func (t tiling) largeHeight() float64 { return captionHeight + t.large.Y + keyHeight + panelGap }
+
+// overhang is how far the large map reaches below the rows beside it.
+func (t tiling) overhang() float64 { return max(0, t.largeHeight()-float64(t.down)*t.pitch().Y) }
+
+func (t tiling) height() float64 { return float64(t.rows)*t.pitch().Y + t.overhang() }
 
 func (s *scene) writeFigure(w io.Writer, format Format) error {
+	const top = headingHeight + captionHeight
 	t := tile(len(s.flows), s.view.W/s.view.H)
-	width := float64(t.span)*t.pitch().X - panelGap
-	large := box{margin, headingHeight + captionHeight, width, width * s.view.H / s.view.W}
-	// The large map's key fills the room that the captions of the rows beside it leave, if it can.
-	extra := max(0, large.Y+large.H+keyHeight-(headingHeight+float64(t.span)*t.pitch().Y-panelGap))
-	return writeFigure(w, format, headingHeight+t.height()+extra+margin, func(sh *sheet) {
+	return writeFigure(w, format, headingHeight+t.height()-panelGap+margin, func(sh *sheet) {
 		sh.heading(s.Title, s.subtitle())
 		land := s.land(s.view.box)
-		s.drawLarge(inset{sh, large, large.W / s.view.W}, land)
-		flows := s.flows
-		for i := 0; len(flows) > 0; i++ {
+		s.drawLarge(inset{sh, box{margin, top, t.large.X, t.large.Y}, t.large.X / s.view.W}, land)
+		for i, flows := 0, s.flows; len(flows) > 0; i++ {
 			column, row := i%t.columns, i/t.columns
-			if column < t.span && row < t.span {
+			if column < t.across && row < t.down {
 				continue
 			}
-			b := box{margin + float64(column)*t.pitch().X, headingHeight + captionHeight + float64(row)*t.pitch().Y, t.panel.X, t.panel.Y}
-			if row >= t.span {
-				b.Y += extra
+			b := box{margin + float64(column)*t.pitch().X, top + float64(row)*t.pitch().Y, t.panel.X, t.panel.Y}
+			if row >= t.down {
+				b.Y += t.overhang()
 			}
 			s.drawSmall(inset{sh, b, b.W / s.view.W}, flows[0], land)
 			flows = flows[1:]
@@ -85,7 +90,11 @@ func (in inset) placed(l line) line {
 }
 
 func (s *scene) drawLarge(in inset, land []line) {
-	in.write(headingPen, in.at(0, 0).Sub(xy(0, 7)), "All fields together")
+	note := ""
+	if s.coloursByHeading() {
+		note = "only the main flows at each place; the small maps have the rest"
+	}
+	in.caption(in.at(0, 0).Sub(xy(0, 7)), "All fields together", note, in.W)
 	if s.Background != nil {
 		in.image(in.box, s.photo())
 	}

@@ -26,6 +26,8 @@ type scene struct {
 	steps []float64
 	// ellipseScale is the view's units to a unit of speed.
 	ellipseScale float64
+	// secondsAssumed says that the times were plain numbers, of no stated unit.
+	secondsAssumed bool
 }
 
 func newScene(m *Motion) (*scene, error) {
@@ -33,11 +35,12 @@ func newScene(m *Motion) (*scene, error) {
 	if err != nil {
 		return nil, err
 	}
+	assumed := m.TimeUnit == "" && !m.Model.Frame().Dated
 	m.Title, m.LengthUnit, m.TimeUnit = cmp.Or(m.Title, "Motion fields"), cmp.Or(m.LengthUnit, "units"), cmp.Or(m.TimeUnit, "s")
 	if view.chart.Geographic {
 		m.LengthUnit = "m"
 	}
-	s := &scene{Motion: m, summary: m.Model.Summary(), view: view}
+	s := &scene{Motion: m, secondsAssumed: assumed, summary: m.Model.Summary(), view: view}
 	s.readFlows(m.Model.Map())
 	s.measureUse()
 	s.describeFlows()

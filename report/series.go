@@ -84,7 +84,8 @@ type moment struct {
 	t float64
 	// lower and upper are the walk's credible band.
 	values, lower, upper []float64
-	// edges are the links that are more likely than not.
+	// links counts those that are more likely than not, and edges has the strongest, weakest first.
+	links int
 	edges []series.Link
 }
 
@@ -162,6 +163,11 @@ func (s *Series) readCorrelation() (moment, error) {
 			m.edges = append(m.edges, link)
 		}
 	}
+	slices.SortStableFunc(m.edges, func(a, b series.Link) int {
+		return cmp.Compare(math.Abs(a.PartialCorrelation), math.Abs(b.PartialCorrelation))
+	})
+	readable := 20 + len(s.filter.Names())*3/2
+	m.links, m.edges = len(m.edges), slices.Clone(m.edges[max(0, len(m.edges)-readable):])
 	return m, err
 }
 

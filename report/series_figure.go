@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"image"
 	"io"
 	"math"
@@ -167,7 +168,8 @@ func (h *history) drawGraph(s *sheet, b box) {
 		sin, cos := math.Sincos(2 * math.Pi * (float64(i) + 0.5) / float64(d))
 		outward[variable] = xy(sin, -cos)
 	}
-	for _, e := range h.correlations[len(h.correlations)-1].edges {
+	last := h.correlations[len(h.correlations)-1]
+	for _, e := range last.edges {
 		from, to := outward[e.A].Scale(radius), outward[e.B].Scale(radius)
 		bend := from.Toward(to, 0.5).Scale(max(0, 0.85-from.Sub(to).Norm()/radius/2))
 		var curve []vec
@@ -176,7 +178,7 @@ func (h *history) drawGraph(s *sheet, b box) {
 			curve = append(curve, centre.Add(from.Toward(bend, t).Toward(bend.Toward(to, t), t)))
 		}
 		strength := math.Abs(e.PartialCorrelation)
-		s.stroke(linkInk(e.PartialCorrelation).faded(0.25+2*strength), 0.3+8*strength, curve...)
+		s.stroke(linkInk(e.PartialCorrelation).faded(0.25+2*strength), 0.3+8*strength*min(1, 45/float64(d)), curve...)
 	}
 	for i, variable := range h.order {
 		out, label := outward[variable], p
@@ -196,7 +198,11 @@ func (h *history) drawGraph(s *sheet, b box) {
 		s.stroke(entry.Colour, 2.5, key.Sub(xy(0, 4)), key.Add(xy(14, -4)))
 		key.X += 32 + s.write(tickPen, key.Add(xy(18, 0)), entry.Text)
 	}
-	s.write(tickPen, key, "thicker is stronger")
+	note := "thicker is stronger"
+	if last.links > len(last.edges) {
+		note = fmt.Sprintf("the %d strongest of %d", len(last.edges), last.links)
+	}
+	s.write(tickPen, key, note)
 }
 
 // linkInk has the hue that the matrix gives to a sign.

@@ -24,7 +24,9 @@ type seriesPage struct {
 	Correlation pageLines `json:"correlation"`
 	// Edges has for each of Correlation's times a run of four numbers an edge: its ends, then its
 	// probability and partial correlation in hundredths.
-	Edges       [][]int     `json:"edges"`
+	Edges [][]int `json:"edges"`
+	// Links counts those at each time, drawn or not.
+	Links       []int       `json:"links"`
 	Alarms      []pageAlarm `json:"alarms"`
 	AlarmTable  listing     `json:"alarmTable"`
 	Calibration numbers     `json:"calibration"`
@@ -125,7 +127,7 @@ func (h *history) writePage(w io.Writer) error {
 			edges = append(edges, e.A, e.B, int(math.Round(100*e.Probability)), int(math.Round(100*e.PartialCorrelation)))
 		}
 		if h.network != nil {
-			page.Edges = append(page.Edges, edges)
+			page.Edges, page.Links = append(page.Edges, edges), append(page.Links, m.links)
 		}
 	}
 	return writePage(w, h.title, "series.html", []string{"series_charts.js", "series_pairs.js", "series.js"}, page)

@@ -81,6 +81,9 @@ func (s *scene) mix(quantity func(*law) float64) []float64 {
 
 func (sh *shade) colourAt(s *scene, p vec) ink {
 	value := s.sample(sh.Values, p)
+	if sh.Layer == ChangeLayer { // which is level over each node's patch
+		value = sh.Values[int(p.Y/s.lattice.Spacing.Y)*s.lattice.Columns+int(p.X/s.lattice.Spacing.X)]
+	}
 	if math.IsNaN(value) {
 		return ink{}
 	}

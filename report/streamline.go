@@ -45,6 +45,8 @@ func sites(flows []*flow, share float64) (list []site) {
 type crowd struct {
 	spacing float64
 	buckets map[[2]int][]headed
+	// merit, from 0 to 1, says how well a line would show the traffic. It needs more to start than to go on.
+	merit func(headed) float64
 }
 
 type headed struct{ place, heading vec }
@@ -67,12 +69,12 @@ func (c *crowd) near(p headed, share float64) bool {
 
 // streamlines spaces lines evenly, after Jobard and Lefer, but starts each in the busiest cell that is
 // still free.
-func (s *scene) streamlines(from []site, spacing float64) (lines []streamline) {
-	c := crowd{spacing, map[[2]int][]headed{}}
+func (s *scene) streamlines(from []site, spacing float64, merit func(headed) float64) (lines []streamline) {
+	c := crowd{spacing, map[[2]int][]headed{}, merit}
 	heaviest := 0.0
 	for _, at := range from {
 		f, start := at.flow, s.lattice.Place(at.cell)
-		if f.aimless || c.near(headed{start, unit(s.lawAt(f, start).velocity)}, 1) {
+		if seed := (headed{start, unit(s.lawAt(f, start).velocity)}); f.aimless || c.near(seed, 1) || merit(seed) < 0.85 {
 			continue
 		}
 		points := s.follow(f, &c, start, 1, nil)
@@ -113,7 +115,7 @@ func (s *scene) follow(f *flow, c *crowd, p vec, sign float64, half []headed) (p
 		first := unit(l.velocity)
 		here := headed{p, unit(s.lawAt(f, p.Add(first.Scale(sign*stride/2))).velocity)}
 		touches := func(q headed) bool { return q.place.Sub(p).Norm() < 0.6*c.spacing }
-		if !l.steady() || here.heading.Dot(first) < 0.98 || c.near(here, 0.55) || slices.ContainsFunc(points[:max(0, len(points)-recent)], touches) ||
+		if !l.steady() || here.heading.Dot(first) < 0.98 || c.merit(here) < 0.45 || c.near(here, 0.55) || slices.ContainsFunc(points[:max(0, len(points)-recent)], touches) ||
 			slices.ContainsFunc(half[min(len(half), recent):], touches) {
 			break
 		}
@@ -131,6 +133,9 @@ type ellipse struct {
 	Angle  float64 `json:"angle"`
 }
 
+// typicalEllipse is a major semi-axis, in the view, that three in four are under.
+const typicalEllipse = 19
+
 // chooseEllipseScale picks one scale for every field, at which most ellipses are large enough to
 // read and too small to hide the lines.
 func (s *scene) chooseEllipseScale() {
@@ -141,7 +146,7 @@ func (s *scene) chooseEllipseScale() {
 	}
 	s.ellipseScale = 1
 	if _, typical := quantiles(majors, 0, 0.75); typical > 0 {
-		s.ellipseScale = 19 / typical
+		s.ellipseScale = typicalEllipse / typical
 	}
 }
 
@@ -170,18 +175,21 @@ type marks struct {
 	Ellipses []ellipse    `json:"ellipses"`
 }
 
-// overview has the marks of all fields together. Where there are many, the quieter give way.
+// overview has the marks of all fields together. Where there are many, the quieter give way, and
+// are left to their own maps.
 func (s *scene) overview() marks {
-	share, spacing := 1.0, 19.0
+	from, spacing, merit := sites(s.flows, 1), 19.0, anyWay
 	if s.coloursByHeading() {
-		share, spacing = 0.72, 22
+		from, spacing, merit = sites(s.flows, 0.8), 22, s.prevailing()
 	}
-	from := sites(s.flows, share)
-	return marks{s.streamlines(from, spacing), s.ellipses(from, 2*spacing, 1)}
+	ellipses := slices.DeleteFunc(s.ellipses(from, 2*spacing, 1), func(e ellipse) bool { return s.coloursByHeading() && e.Major > 3*typicalEllipse })
+	return marks{s.streamlines(from, spacing, merit), ellipses}
 }
+
+func anyWay(headed) float64 { return 1 }
 
 // alone has the marks of one field, coarser by a factor for a small map.
 func (s *scene) alone(f *flow, coarse float64) marks {
 	from := sites([]*flow{f}, 1)
-	return marks{s.streamlines(from, 19*coarse), s.ellipses(from, 34*coarse, math.Sqrt(coarse))}
+	return marks{s.streamlines(from, 19*coarse, anyWay), s.ellipses(from, 34*coarse, math.Sqrt(coarse))}
 }

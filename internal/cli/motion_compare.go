@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -34,9 +35,9 @@ func newMotionCompare() *cobra.Command {
 			}
 			changed, withData := comparison.Count()
 			notef(cmd, "%d of the %d nodes where both models have data changed, on a grid of %d x %d", changed, withData, comparison.Columns, comparison.Rows)
-			if isPicture(out.path) {
-				picture := report.Motion{Model: next, Change: comparison, Layer: report.ChangeLayer}
-				return (&reportOutput{[]string{out.path}}).write(cmd, picture.Write)
+			if out.picture {
+				title := titleFor("Change", args[1:]) + " since " + filepath.Base(args[0])
+				return out.draw(cmd, report.Motion{Title: title, Model: next, Change: comparison, Layer: report.ChangeLayer})
 			}
 			return writeComparison(cmd, &out.tableOutput, comparison, next)
 		},

@@ -8,24 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/covary-go/covary/motion"
+	"github.com/covary-go/covary/report"
 	"github.com/covary-go/covary/table"
 )
 
 func init() { register(motionGroup, newMotionExport) }
-
-// mapOutput is a tableOutput that may also name a picture.
-type mapOutput struct{ tableOutput }
-
-func (o *mapOutput) addFlags(cmd *cobra.Command) {
-	cmd.Flags().VarP(o, "out", "o", "write to `FILE`: a table (.csv, .tsv, .jsonl, .json, .parquet, .geojson) or a picture (.svg, .png)")
-}
-
-func (o *mapOutput) Set(path string) error {
-	if o.path = path; isPicture(path) {
-		return nil
-	}
-	return o.tableOutput.Set(path)
-}
 
 // mapExport holds the flags of motion export.
 type mapExport struct {
@@ -46,13 +33,12 @@ func newMotionExport() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			switch {
-			case !isPicture(e.out.path):
+			if !e.out.picture {
 				return e.write(cmd, model)
-			case e.fields != nil || e.withData:
+			} else if e.fields != nil || e.withData {
 				return usagef("--field and --with-data choose the rows of a table, and a picture has none")
 			}
-			return writeModelPicture(cmd, e.out.path, model)
+			return e.out.draw(cmd, report.Motion{Title: titleFor("Motion", args), Model: model})
 		},
 	}
 	cmd.Flags().StringSliceVar(&e.fields, "field", nil, "give only these `FIELDS`: numbers, or all for all traffic together")

@@ -10,7 +10,6 @@ import (
 	_ "image/png"
 	"io"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,53 +26,6 @@ func init() { register(motionGroup, newMotionReport) }
 const drawnSteps = 200_000
 
 const mostOddTracks = 100
-
-// reportOutput holds the files that a report is written to.
-type reportOutput struct{ paths []string }
-
-func (o *reportOutput) addFlags(cmd *cobra.Command) {
-	cmd.Flags().FuncP("out", "o", "write to `FILE` (.html, .svg or .png); may be repeated", func(path string) error {
-		o.paths = append(o.paths, path)
-		_, err := report.FormatFor(path)
-		return err
-	})
-	cobra.CheckErr(cmd.MarkFlagRequired("out"))
-}
-
-// write gives a report's Write each file in turn, in the format that it names.
-func (o *reportOutput) write(cmd *cobra.Command, write func(io.Writer, report.Format) error) error {
-	for _, path := range o.paths {
-		format, err := report.FormatFor(path)
-		if err == nil {
-			err = writeOutput(cmd, path, func(w io.Writer) error { return write(w, format) })
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// hasPage reports whether any file is HTML, which shows more than a figure does.
-func (o *reportOutput) hasPage() bool {
-	for _, path := range o.paths {
-		if format, _ := report.FormatFor(path); format == report.HTML {
-			return true
-		}
-	}
-	return false
-}
-
-// isPicture reports whether a path ends in .svg or .png.
-func isPicture(path string) bool {
-	format, err := report.FormatFor(path)
-	return err == nil && format != report.HTML
-}
-
-// writeModelPicture draws a model's fields, with no tracks, in a file for which isPicture holds.
-func writeModelPicture(cmd *cobra.Command, path string, model *motion.Model) error {
-	return (&reportOutput{[]string{path}}).write(cmd, report.Motion{Model: model}.Write)
-}
 
 // motionReport is the command's flags, and the report that they fill.
 type motionReport struct {
@@ -165,21 +117,6 @@ func (r *motionReport) compare(cmd *cobra.Command) error {
 	return err
 }
 
-func titleFlag(cmd *cobra.Command, title *string) {
-	cmd.Flags().StringVar(title, "title", "", "`TEXT` at the top (default: from the file's name)")
-}
-
-// titleFor names a report after its input.
-func titleFor(subject string, paths []string) string {
-	switch {
-	case paths[0] == "-":
-		return subject
-	case len(paths) > 1:
-		return fmt.Sprintf("%s in %s and %d more", subject, filepath.Base(paths[0]), len(paths)-1)
-	}
-	return subject + " in " + filepath.Base(paths[0])
-}
-
 func (r *motionReport) readBackground(cmd *cobra.Command) error {
 	if r.background == "" {
 		return nil
@@ -233,7 +170,11 @@ func (r *motionReport) readTracks(cmd *cobra.Command, paths []string) error {
 	if r.Model, err = suitModel(cmd, r.Model, data); err != nil {
 		return err
 	}
-	if r.Time = data.report.Time; r.TimeUnit == "" && data.report.Frames && !data.report.InSeconds() {
+	switch r.Time = data.report.Time; {
+	case r.TimeUnit != "":
+	case data.report.InSeconds():
+		r.TimeUnit = "s"
+	case data.report.Frames:
 		r.TimeUnit = "frame"
 	}
 	for labels, err := range r.Model.Label(cmd.Context(), sampleTracks(data.set, drawnSteps), motion.LabelOptions{Threads: r.threads}) {

@@ -54,16 +54,20 @@ func (c *seriesReport) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer run.close()
-	network, err := series.NewNetwork(run.filter)
-	if err != nil {
-		return err
+	var network *series.Network
+	update := run.filter.Update
+	if len(run.filter.Names()) > 1 {
+		if network, err = series.NewNetwork(run.filter); err != nil {
+			return err
+		}
+		update = network.Update
 	}
 	r := report.NewSeries(run.filter, network)
 	if err := c.choose(r, run.filter.Names()); err != nil {
 		return err
 	}
 	followers := []func(panel.Row) error{func(row panel.Row) error {
-		result, err := network.Update(row.Values)
+		result, err := update(row.Values)
 		if err := run.notes.take(row.Time, result, err); err != nil {
 			return err
 		}

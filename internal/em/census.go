@@ -57,6 +57,9 @@ func LatticeOf(g *grid.Grid) Lattice {
 // Cells counts the cells.
 func (l Lattice) Cells() int { return l.columns * l.rows }
 
+// Size counts the cells along each side.
+func (l Lattice) Size() (columns, rows int) { return l.columns, l.rows }
+
 // window is the node of the Watch that is nearest to a cell.
 func (l Lattice) window(cell int) int {
 	return (cell/l.columns+l.span/2)/l.span*l.Watch.Columns + (cell%l.columns+l.span/2)/l.span

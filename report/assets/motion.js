@@ -191,6 +191,7 @@ class MotionMap {
     } else {
       key.push(entry(GREY, "thicker is busier"));
       if (data.colourKey) key.push(element("span", {}, "Heading:"), ...data.colourKey.map(({ colour, text }) => entry(colour, text)));
+      if (data.colourKey && this.chosen.length === 0) key.push(element("span", {}, "Only the main flows at each place are drawn."));
       if (data.tracks) key.push(element("span", {}, this.still.length ? "Faint lines are tracks, and dots stand still." : "Faint lines are tracks."));
     }
     byId("key").replaceChildren(...key, element("span", {}, "Blank places have no data."));
@@ -257,7 +258,7 @@ class MotionMap {
   /** Draws the scale bar, and a circle of known spread if there are ellipses at some zoom. */
   drawScales(painter, ellipseZoom) {
     const { context } = painter, { lengthUnit, speedUnit, ellipseScale } = this.data;
-    const perPixel = this.ground.length(this.camera.placeAt(this.camera.middle)) / painter.zoom, length = roundDown(110 * perPixel);
+    const perPixel = this.ground.length(this.camera.placeAt(this.camera.middle)) / painter.zoom, length = roundDown(Math.min(110, painter.width / 6) * perPixel);
     const text = lengthUnit === "m" && length >= 1000 ? `${spell(length / 1000)} km` : `${spell(length)} ${lengthUnit}`;
     const x = 52, y = 22, end = x + length / perPixel;
     context.beginPath();

@@ -33,7 +33,7 @@ class TimeAxis {
   /** Draws a chart, with describe giving the tip for a point's index. */
   chart(holder, { height, y, yAxis, series, bands, describe }, table) {
     const plot = chart(holder, {
-      height, series, bands, padding: [8, 12, 0, 0],
+      height, series, bands, padding: [8, 20, 0, 0],
       tzDate: (t) => uPlot.tzDate(new Date(1000 * (t + this.data.offset)), "Etc/UTC"),
       scales: { x: { time: this.data.dated, range: () => this.range }, y },
       axes: [axis({ size: this.data.dated ? 36 : 24, space: 70 }), axis({ size: 44, label: " ", ...yAxis })],

@@ -109,7 +109,7 @@ class Graph extends PairPicture {
   constructor(data) {
     super("graph", data);
     this.positions = data.names.map((_, variable) => data.order.indexOf(variable));
-    byId("graph-key").append(...[[1, "move together"], [-1, "move oppositely"]].map(([sign, text]) => element("span", {}, swatch("dash", this.ink(sign)), text)));
+    byId("link-count").before(...[[1, "move together"], [-1, "move oppositely"]].map(([sign, text]) => element("span", {}, swatch("dash", this.ink(sign)), text)));
   }
 
   ink(sign) {
@@ -147,20 +147,22 @@ class Graph extends PairPicture {
     const links = this.links().filter(({ ends }) => ends.includes(this.picked)).sort((a, b) => Math.abs(b.partial) - Math.abs(a.partial));
     const lines = links.slice(0, 12).map(({ ends, partial, probability }) =>
       `${name(ends[0] + ends[1] - this.picked)}: partial correlation ${spellCorrelation(partial)}, ${probability}% likely`);
-    return { x, y, lines: [name(this.picked), ...(lines.length ? lines : ["no direct links"])] };
+    return { x, y, lines: [name(this.picked), ...(lines.length ? lines : ["no link drawn"])] };
   }
 
   draw() {
     const width = this.canvas.clientWidth, pitch = (Math.PI * (width - 80)) / this.size, { context, room, step } = this.begin(pitch);
     this.radius = Math.max(10, width / 2 - room - 10);
-    for (const { ends, partial } of this.links()) {
+    const links = this.links(), all = this.data.links[this.moment];
+    byId("link-count").textContent = all > links.length ? `the ${links.length} strongest of ${all}` : `${all} in all`;
+    for (const { ends, partial } of links) {
       const [from, to] = ends.map((position) => this.place(position)), strength = Math.abs(partial);
       const pull = Math.max(0, 0.85 - Math.hypot(from[0] - to[0], from[1] - to[1]) / this.radius / 2);
       const opacity = this.picked === null ? Math.min(1, 0.25 + 2 * strength) : ends.includes(this.picked) ? 1 : 0.08;
       context.beginPath();
       context.moveTo(...from);
       context.quadraticCurveTo(...[0, 1].map((k) => width / 2 + (pull * (from[k] + to[k] - width)) / 2), ...to);
-      Object.assign(context, { strokeStyle: this.ink(partial), lineWidth: 0.4 + 9 * strength, globalAlpha: opacity }).stroke();
+      Object.assign(context, { strokeStyle: this.ink(partial), lineWidth: 0.4 + 9 * strength * Math.min(1, 45 / this.size), globalAlpha: opacity }).stroke();
     }
     context.globalAlpha = 1;
     for (let position = 0; position < this.size; position++) {

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/covary-go/covary/report"
+)
+
+// reportOutput holds the files that a report is written to.
+type reportOutput struct{ paths []string }
+
+func (o *reportOutput) addFlags(cmd *cobra.Command) {
+	cmd.Flags().FuncP("out", "o", "write to `FILE` (.html, .svg or .png); may be repeated", func(path string) error {
+		o.paths = append(o.paths, path)
+		_, err := report.FormatFor(path)
+		return err
+	})
+	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+}
+
+// write gives a report's Write each file in turn, in the format that it names.
+func (o *reportOutput) write(cmd *cobra.Command, write func(io.Writer, report.Format) error) error {
+	for _, path := range o.paths {
+		format, err := report.FormatFor(path)
+		if err == nil {
+			err = writeOutput(cmd, path, func(w io.Writer) error { return write(w, format) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hasPage reports whether any file is HTML, which shows more than a figure does.
+func (o *reportOutput) hasPage() bool {
+	return slices.ContainsFunc(o.paths, func(path string) bool {
+		format, _ := report.FormatFor(path)
+		return format == report.HTML
+	})
+}
+
+// mapOutput is the destination of a map: a table's, or a picture.
+type mapOutput struct {
+	tableOutput
+	picture bool
+}
+
+func (o *mapOutput) addFlags(cmd *cobra.Command) {
+	cmd.Flags().VarP(o, "out", "o", "write to `FILE` (.csv, .tsv, .jsonl, .json, .parquet or .geojson; .svg, .png or .html for a picture)")
+}
+
+func (o *mapOutput) Set(path string) error {
+	_, err := report.FormatFor(path)
+	if o.path, o.picture = path, err == nil; o.picture {
+		return nil
+	}
+	if err := o.tableOutput.Set(path); err != nil {
+		return fmt.Errorf("%w (or .svg, .png or .html)", err)
+	}
+	return nil
+}
+
+func (o *mapOutput) draw(cmd *cobra.Command, picture report.Motion) error {
+	return (&reportOutput{[]string{o.path}}).write(cmd, picture.Write)
+}
+
+func titleFlag(cmd *cobra.Command, title *string) {
+	cmd.Flags().StringVar(title, "title", "", "`TEXT` at the top (default: from the file's name)")
+}
+
+// titleFor names a report after its input.
+func titleFor(subject string, paths []string) string {
+	switch {
+	case paths[0] == "-":
+		return subject
+	case len(paths) > 1:
+		return fmt.Sprintf("%s in %s and %d more", subject, filepath.Base(paths[0]), len(paths)-1)
+	}
+	return subject + " in " + filepath.Base(paths[0])
+}

@@ -1,0 +1,231 @@
+package report
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"image"
+	"image/color"
+	"image/png"
+	"io"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/covary-go/covary/motion"
+	"github.com/covary-go/covary/track"
+)
+
+func mustScene(t *testing.T, m Motion) *scene {
+	t.Helper()
+	s, err := newScene(&m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func labelled(t *testing.T, model *motion.Model, tracks track.Source) (all []motion.TrackLabels) {
+	t.Helper()
+	for labels, err := range model.Label(t.Context(), tracks, motion.LabelOptions{}) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, labels)
+	}
+	return all
+}
+
+// svgText checks that a figure is well formed, and returns its words.
+func svgText(t *testing.T, write func(io.Writer, Format) error) string {
+	t.Helper()
+	var figure bytes.Buffer
+	if err := write(&figure, SVG); err != nil {
+		t.Fatal(err)
+	}
+	var words strings.Builder
+	for decoder := xml.NewDecoder(&figure); ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return words.String()
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		switch token := token.(type) {
+		case xml.CharData:
+			words.Write(token)
+		case xml.StartElement:
+			for _, attribute := range token.Attr {
+				if token.Name.Local == "script" || attribute.Name.Local != "href" && strings.Contains(attribute.Value, "NaN") {
+					t.Fatalf("the figure has %v", token)
+				}
+			}
+		}
+	}
+}
+
+func TestFieldsAreDescribedAsDrawn(t *testing.T) {
+	for yDown, ways := range map[bool][]string{false: {"east, 1.", "anticlockwise, 1.1", "south-west, 1.3"}, true: {"right, 1.", "clockwise, 1.1", "up and left, 1.3"}} {
+		s := mustScene(t, Motion{Model: motion.Plaza(), YDown: yDown, LengthUnit: "m"})
+		for k, way := range ways {
+			if got := s.flows[k].Description; !strings.HasPrefix(got, way) || !strings.Contains(got, " m/s, ") {
+				t.Errorf("with y down %v, field %d is %q, want %q", yDown, k, got, way)
+			}
+		}
+	}
+}
+
+// The plaza's second route circles a fountain at 21,24, at a radius of 10.
+func TestMarksFollowTheFieldAndStayWithItsData(t *testing.T) {
+	plaza := motion.Plaza()
+	s := mustScene(t, Motion{Model: plaza, Tracks: labelled(t, plaza, plaza.Simulate(motion.SimulateOptions{Tracks: 300}))})
+	fountain, drawn := xy(21, 24), s.alone(s.flows[1], 1)
+	if len(drawn.Lines) < 2 || len(drawn.Ellipses) < 6 {
+		t.Fatalf("%d lines and %d ellipses", len(drawn.Lines), len(drawn.Ellipses))
+	}
+	for _, l := range drawn.Lines {
+		for i := 1; i < len(l.Points); i++ {
+			from, to := s.view.toChart(l.Points[i-1]).Sub(fountain), s.view.toChart(l.Points[i]).Sub(fountain)
+			if tangent := unit(from).Turn(xy(0, 1)); math.Abs(from.Norm()-10) > 6 || unit(to.Sub(from)).Dot(tangent) < 0.93 {
+				t.Fatalf("a line goes from %v to %v about the fountain", from, to)
+			}
+		}
+	}
+	if s.presence(s.view.place(xy(58, 22))) > 0 || s.presence(s.view.place(xy(30, 11))) < 1 {
+		t.Error("the empty east side, or the busy gate, is shown wrongly")
+	}
+}
+
+// Drifters go north-east at high latitude, across the date line, with noise that is mostly along their way.
+func TestDegreesKeepDirectionsSpeedsAndShapes(t *testing.T) {
+	rng, sphere := rand.New(rand.NewPCG(1, 2)), track.Chart{Geographic: true}
+	set, way := &track.Set{Units: track.Frame{Geographic: true}}, unit(xy(1, 1))
+	for id := range 150 {
+		p, drifter := xy(179.5+0.5*rng.Float64(), 65+0.25*rng.Float64()), track.Track{ID: strconv.Itoa(id)}
+		for i := range 40 {
+			drifter.Points = append(drifter.Points, track.Point{T: 100 * float64(i), X: p.X, Y: p.Y})
+			p, _ = sphere.Move(p, xy(5+rng.NormFloat64(), 0.25*rng.NormFloat64()).Scale(100).Turn(way))
+		}
+		set.Tracks = append(set.Tracks, drifter)
+	}
+	model, err := motion.Fit(t.Context(), set, motion.Options{Fields: 1, Grid: 3, Members: 1, NoMemory: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, tracks := range [][]motion.TrackLabels{nil, labelled(t, model, set)} {
+		s := mustScene(t, Motion{Model: model, Tracks: tracks})
+		if got, want := s.flows[0].Description, "north-east, 5 m/s, 100% of steps"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		drawn := s.overview()
+		l, e := drawn.Lines[0].Points, drawn.Ellipses[0]
+		if heading := unit(l[len(l)-1].Sub(l[0])); heading.Dot(way.Mirror()) < 0.999 {
+			t.Errorf("the line heads %v on the page", heading)
+		}
+		if math.Abs(e.Angle+math.Pi/4) > 0.06 || math.Abs(e.Major/s.ellipseScale-1) > 0.12 || math.Abs(e.Minor/s.ellipseScale-0.25) > 0.05 {
+			t.Errorf("the ellipse is %+v at a scale of %v", e, s.ellipseScale)
+		}
+		from := xy(179.99, 65.2)
+		to, _ := sphere.Move(from, way.Scale(2000))
+		if length := s.view.place(to).Sub(s.view.place(from)).Norm() * s.view.length(s.view.place(from)); math.Abs(length-2000) > 5 {
+			t.Errorf("2 km measures %v m by the scale bar", length)
+		}
+		cone := s.coneEllipse(motion.Prediction{Point: track.Point{X: from.X, Y: from.Y}, Covariance: motion.Covariance{XX: 2.5e4, XY: 1.5e4, YY: 2.5e4}, R90: 2})
+		if metres := s.view.length(cone.Centre); math.Abs(cone.Major*metres-400) > 1 || math.Abs(cone.Minor*metres-200) > 1 || math.Abs(cone.Angle+math.Pi/4) > 1e-6 {
+			t.Errorf("the cone's ellipse is %+v", cone)
+		}
+	}
+}
+
+func TestUncertaintyLayerShowsTheLooseEnd(t *testing.T) {
+	s := mustScene(t, Motion{Model: motion.Plaza()})
+	// The third route has standard deviations of 0.08 + 0.22 (1 - y/40), and 1.2 times that.
+	for _, y := range []float64{36, 28} {
+		want := math.Sqrt(math.Pow(math.Hypot(1, 1.2)*(0.08+0.22*(1-y/40)), 2) + 2e-3)
+		if got := s.sample(s.shade(UncertaintyLayer).Values, s.view.place(xy(22+0.8*y, y))); math.Abs(got-want) > 0.01 {
+			t.Errorf("at y = %v the spread is %v, want %v", y, got, want)
+		}
+	}
+}
+
+func TestChangeIsOutlinedWhereItIs(t *testing.T) {
+	change := &motion.Comparison{Columns: 7, Rows: 5}
+	for n := range 35 {
+		change.Nodes = append(change.Nodes, motion.Change{X: float64(n % 7 * 10), Y: float64(n / 7 * 10), VelocityNoise: 1, DistanceNoise: 1})
+	}
+	node := &change.Nodes[1*7+4]
+	node.Changed, node.Distance = true, 4
+	s := mustScene(t, Motion{Model: motion.Plaza(), Change: change})
+	shade, length := s.shade(ChangeLayer), 0.0
+	for _, l := range shade.Outline {
+		off := s.view.toChart(l[0]).Sub(xy(40, 10))
+		if length += l.length() / s.view.scale.X; math.Abs(max(math.Abs(off.X), math.Abs(off.Y))-5) > 0.5 {
+			t.Fatalf("the outline passes %v from the node", off)
+		}
+	}
+	if value := s.sample(shade.Values, s.view.place(xy(40, 10))); math.Abs(length-40) > 3 || math.Abs(value-4) > 1e-9 {
+		t.Errorf("the outline is %v long, around a value of %v", length, value)
+	}
+}
+
+func TestBackgroundLiesOnItsExtent(t *testing.T) {
+	picture := image.NewGray(image.Rect(0, 0, 600, 400))
+	for n := range picture.Pix { // only the top left quarter is dark
+		if n%600 >= 300 || n/600 >= 200 {
+			picture.Pix[n] = 255
+		}
+	}
+	for yDown, dark := range map[bool]vec{true: xy(15, 10), false: xy(15, 30)} {
+		s := mustScene(t, Motion{Model: motion.Plaza(), YDown: yDown, Background: &Background{picture, &track.Box{MaxX: 60, MaxY: 40}}})
+		photo := s.photo()
+		for _, p := range []vec{xy(15, 10), xy(15, 30), xy(45, 10), xy(45, 30)} {
+			at := s.view.place(p).Scale(float64(photo.Bounds().Dx()) / s.view.W)
+			if shade := color.GrayModel.Convert(photo.At(int(at.X), int(at.Y))).(color.Gray); (shade.Y < 200) != (p == dark) {
+				t.Errorf("with y down %v, %v has the shade %v", yDown, p, shade.Y)
+			}
+		}
+	}
+}
+
+func TestMotionFigure(t *testing.T) {
+	const title = "</text><script>&\x01"
+	m := Motion{Model: motion.Plaza(), Title: title, Layer: SwitchingLayer}
+	words := svgText(t, m.Write)
+	for _, want := range []string{"</text><script>&", "Field 2", "anticlockwise", "no data", "change field"} {
+		if !strings.Contains(words, want) {
+			t.Errorf("the figure lacks %q", want)
+		}
+	}
+	var figure bytes.Buffer
+	if err := m.Write(&figure, PNG); err != nil {
+		t.Fatal(err)
+	}
+	if config, err := png.DecodeConfig(&figure); err != nil || config.Width != 2400 {
+		t.Errorf("got %+v, %v", config, err)
+	}
+}
+
+func TestEveryFieldHasAPanelOfReadableSize(t *testing.T) {
+	for fields := 1; fields <= 64; fields++ {
+		for _, aspect := range []float64{0.7, 1, 1.5, 2.5} {
+			if tl := tile(fields, aspect); tl.rows*tl.columns-tl.across*tl.down < fields || tl.panel.X < 110 || tl.large.X < 550 {
+				t.Errorf("%d fields at an aspect of %v get %+v", fields, aspect, tl)
+			}
+		}
+	}
+}
+
+func TestMotionPageDoesNotGrowWithItsTracks(t *testing.T) {
+	rng, long := rand.New(rand.NewPCG(3, 4)), motion.TrackLabels{}
+	for i := range 1_000_000 { // noise, which neither simplifies nor compresses
+		angle := float64(i) / 10
+		long.Track.Points = append(long.Track.Points, track.Point{T: float64(i), X: 21 + 10*math.Cos(angle) + rng.NormFloat64(), Y: 24 + 10*math.Sin(angle) + rng.NormFloat64()})
+	}
+	odd := OddTrack{Score: motion.TrackScore{Track: long.Track, Worst: motion.Stretch{First: 5000, Last: 5005}}}
+	var page bytes.Buffer
+	if err := (Motion{Model: motion.Plaza(), Tracks: []motion.TrackLabels{long}, Oddest: []OddTrack{odd}}).Write(&page, HTML); err != nil || page.Len() > 1<<20 {
+		t.Errorf("got %d bytes, %v", page.Len(), err)
+	}
+}
