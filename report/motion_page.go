@@ -63,7 +63,8 @@ type pageField struct {
 	Steps     numbers `json:"steps"`
 	Tint      numbers `json:"tint"`
 	Speed     numbers `json:"speed"`
-	Direction []int   `json:"direction"`
+	// Direction is an index of Directions, or -1 for none.
+	Direction []int `json:"direction"`
 	// Uncertainty and Switching are the values of the layers with those names.
 	Uncertainty numbers `json:"uncertainty"`
 	Switching   numbers `json:"switching"`
@@ -108,7 +109,11 @@ func (s *scene) pageField(f *flow) pageField {
 		}
 		p := s.lattice.Place(n)
 		l := s.lawAt(f, p)
-		field.Cells, field.Direction = append(field.Cells, n), append(field.Direction, sector(s.bearing(p, l.velocity), 8))
+		direction := -1
+		if l.steady() {
+			direction = sector(s.bearing(p, l.velocity), 8)
+		}
+		field.Cells, field.Direction = append(field.Cells, n), append(field.Direction, direction)
 		field.Steps, field.Tint = append(field.Steps, coarse(steps)), append(field.Tint, coarse(f.tint(f.passes[n])))
 		field.Speed = append(field.Speed, coarse(l.velocity.Norm()))
 		field.Uncertainty, field.Switching = append(field.Uncertainty, significant(l.spread(), 3)), append(field.Switching, coarse(l.switching()))

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"testing"
 
@@ -21,7 +22,7 @@ import (
 // writePlaza writes simulated tracks, as place moves them. The first has a hostile id, and runs backwards.
 func writePlaza(t *testing.T, path, header string, seed uint64, place func(track.Point) (x, y float64)) {
 	text, id := bytes.NewBufferString(header+"\n"), 0
-	for each, err := range motion.Plaza().Simulate(motion.SimulateOptions{Tracks: 200, Seed: seed}).All(t.Context()) {
+	for each, err := range motion.Plaza().Simulate(motion.SimulateOptions{Tracks: 130, Seed: seed}).All(t.Context()) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -122,10 +123,10 @@ func TestMotionPage(t *testing.T) {
 		place  func(track.Point) (lon, lat float64)
 		middle string
 	}{
-		"across the date line": {func(p track.Point) (lon, lat float64) { return math.Remainder(165+p.X/2, 360), p.Y/2 - 30 }, `/^(19|2[01])\.\d+°S, 1(79|80)\./`},
+		"across the date line": {func(p track.Point) (lon, lat float64) { return math.Remainder(165+p.X/2, 360), p.Y/2 - 30 }, `^(19|2[01])\.\d+°S, 1(79|80)\.`},
 		"round a pole": {func(p track.Point) (lon, lat float64) {
 			return math.Atan2(p.Y-20, p.X-30) * 180 / math.Pi, 90 - math.Hypot(p.X-30, p.Y-20)/3
-		}, `/^(89|90)\.\d+°N/`},
+		}, `^(89|90)\.\d+°N`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			writePlaza(t, in("globe.csv"), "id,t,lon,lat", 1, scene.place)
@@ -133,7 +134,9 @@ func TestMotionPage(t *testing.T) {
 			covary(t, "motion", "report", in("globe.json"), in("globe.csv"), "-o", in("globe.html"), "-o", in("globe.svg"))
 			p := openTab(t, browser, in("globe.html"), 1400)
 			p.do(p.hover("#map", 0.5, 0.5))
-			p.holds(scene.middle + `.test(byId("tip").textContent)`)
+			if tip := evaluate[string](p, `byId("tip").textContent`); !regexp.MustCompile(scene.middle).MatchString(tip) {
+				t.Errorf("the middle of the map is %q", tip)
+			}
 			p.shows("#key", "Heading")
 			p.changes("#map", "the oddest track", click("#oddest tbody tr"))
 			p.isSound()

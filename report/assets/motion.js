@@ -89,7 +89,7 @@ class Ground {
     return fields.map((field) => [field, field.index.get(cell)]).filter(([, i]) => i !== undefined)
       .sort(([a, i], [b, j]) => b.steps[j] - a.steps[i]).slice(0, 4)
       .map(([field, i]) => [swatch("dot", field.colour),
-        `${field.name}: ${directions[field.direction[i]]}, ${spell(field.speed[i], 2)} ± ${spell(field.uncertainty[i], 2)} ${speedUnit}, ` +
+        `${field.name}: ${directions[field.direction[i]] ?? "no steady direction"}, ${spell(field.speed[i], 2)} ± ${spell(field.uncertainty[i], 2)} ${speedUnit}, ` +
         `${spell(Math.min(100, (100 * field.steps[i]) / steps[cell]), 2)}% of steps here`]);
   }
 }
