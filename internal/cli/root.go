@@ -89,6 +89,7 @@ func RunProcess(root *cobra.Command) int {
 
 // Run executes one command line and returns its exit code.
 func Run(ctx context.Context, root *cobra.Command, args []string, in io.Reader, out, notes io.Writer) int {
+	root.Version = version()
 	root.SetArgs(args)
 	root.SetIn(in)
 	root.SetOut(out)
