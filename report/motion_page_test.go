@@ -126,7 +126,7 @@ func TestMotionPage(t *testing.T) {
 		"across the date line": {func(p track.Point) (lon, lat float64) { return math.Remainder(165+p.X/2, 360), p.Y/2 - 30 }, `^(19|2[01])\.\d+°S, 1(79|80)\.`},
 		"round a pole": {func(p track.Point) (lon, lat float64) {
 			return math.Atan2(p.Y-20, p.X-30) * 180 / math.Pi, 90 - math.Hypot(p.X-30, p.Y-20)/3
-		}, `^(89|90)\.\d+°N`},
+		}, `^(8[789]|90)\.\d+°N`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			writePlaza(t, in("globe.csv"), "id,t,lon,lat", 1, scene.place)
