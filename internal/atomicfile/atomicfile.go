@@ -3,7 +3,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 // Write replaces the file at path with what fill writes. If fill or the disk fails, or the process
 // dies, the old file stays as it was. The old file's permissions are kept, a symbolic link is
 // followed, and a device or a pipe is written in place. The writer that fill gets is buffered.
+// Drafts that killed processes left in the same folder are removed.
 func Write(path string, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() {
@@ -25,7 +25,8 @@ func Write(path string, fill func(io.Writer) error) error {
 		target = resolved
 	}
 	// The draft sits beside the target, because a rename is atomic only within a file system.
-	draft := filepath.Join(filepath.Dir(target), ".covary-"+rand.Text()[:12]+".tmp")
+	sweep(filepath.Dir(target))
+	draft := filepath.Join(filepath.Dir(target), draftName())
 	mode := fs.FileMode(0o666)
 	if old != nil {
 		mode = old.Mode().Perm()
@@ -34,6 +35,8 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return failure(path, err)
 	}
+	release, _ := claim(draft)
+	defer release()
 	defer func() {
 		// Both fail harmlessly after a success.
 		_ = file.Close()

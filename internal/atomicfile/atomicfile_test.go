@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestFailureKeepsTheOldFile(t *testing.T) {
@@ -46,5 +47,24 @@ func TestErrorNamesTheTarget(t *testing.T) {
 	err := WriteBytes(filepath.Join(t.TempDir(), "absent", "out.csv"), nil)
 	if !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), "out.csv") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyAbandonedDraftsAreRemoved(t *testing.T) {
+	folder, past := t.TempDir(), time.Now().Add(-time.Hour)
+	abandoned, other := filepath.Join(folder, draftName()), filepath.Join(folder, ".covary-notes.tmp")
+	for _, path := range []string{abandoned, other} {
+		if err := errors.Join(os.WriteFile(path, []byte("x"), 0o600), os.Chtimes(path, past, past)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	err := Write(filepath.Join(folder, "slow"), func(w io.Writer) error {
+		_, err := w.Write(make([]byte, 1<<20))
+		swept.Clear() // as in another process
+		return errors.Join(err, WriteBytes(filepath.Join(folder, "quick"), nil))
+	})
+	entries, _ := os.ReadDir(folder)
+	if _, gone := os.Stat(abandoned); err != nil || gone == nil || len(entries) != 3 {
+		t.Errorf("error %v, files %v", err, entries)
 	}
 }
