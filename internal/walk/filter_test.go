@@ -229,7 +229,7 @@ func TestAForecastAddsUpItsRows(t *testing.T) {
 	}
 	// A Laplace step of log K multiplies it by 1/(1-δ²) on average.
 	f = started(t, Config{Model: Model{Dim: 1}, Delta: 0.25, Particles: 20000})
-	if f.Covariance(forecast, 3); math.Abs(forecast[0]-(16./15+256./225+4096./3375)) > 0.05 {
+	if f.Covariance(forecast, 3); math.Abs(forecast[0]-3*16./15) > 0.05 {
 		t.Errorf("three rows have a variance of %v", forecast[0])
 	}
 }

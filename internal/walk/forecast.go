@@ -8,7 +8,10 @@ import (
 )
 
 // Covariance implements engine.Engine: it is the weighted mean of K⁻¹ over the particles' next
-// steps from the prior. Unless proposals are guided, Observe goes on to weigh the first of them.
+// steps from the prior. Unless proposals are guided, Observe goes on to weigh them.
+//
+// Later rows are forecast as the next is. Nothing pulls a walk back, so its own expectation grows
+// exponentially with the horizon, which is an artefact of the prior and not news about the data.
 func (f *Filter) Covariance(dst []float64, horizon int) {
 	if !slices.Contains(f.moving, true) {
 		fill(dst, math.NaN())
@@ -22,13 +25,7 @@ func (f *Filter) Covariance(dst []float64, horizon int) {
 	f.prepare()
 	f.eachBlock(func(w *worker, block int) {
 		w.extend(block, false)
-		for ahead := range horizon {
-			if ahead > 0 {
-				w.drawInnovation()
-				w.step()
-			}
-			w.addCovariances(f.sums[block*stride:][:stride], lanes(f.nextWeights.Values(), block))
-		}
+		w.addCovariances(f.sums[block*stride:][:stride], lanes(f.nextWeights.Values(), block))
 	})
 	f.extended = !f.Guided
 
