@@ -168,5 +168,6 @@ func TestPlaces(t *testing.T) {
 	} {
 		expect(t, name, c.content, table.Options{}, c.want)
 	}
+	refuse(t, "tar", "a.csv"+strings.Repeat("\x00", 252)+"ustar\x0000", table.Options{}, "tar archive")
 	refuse(t, "too few times", strings.Replace(movingLine, `"2024-01-30",`, "", 1), table.Options{}, "1 datetimes for 2 positions")
 }

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,12 +10,13 @@ import (
 )
 
 // mostValueBytes bounds one element of a JSON document, such as a feature with all its coordinates.
-const mostValueBytes = 256 << 20
+const mostValueBytes = 60 << 20
 
 // A jsonDocument streams the rows of an array of objects, of an object that holds one, or of GeoJSON.
 type jsonDocument struct {
 	decoder *json.Decoder
 	input   *boundedReader
+	ahead   *bufio.Reader // what input reads from
 	keys    *keyedColumns
 	scratch scratch
 	emit    func(cells []string) error
@@ -26,8 +29,9 @@ type jsonDocument struct {
 var errStopped = errors.New("no more rows are wanted")
 
 func (r *Reader) openJSON(in io.Reader) error {
-	input := &boundedReader{in: in, limit: mostValueBytes}
-	document := &jsonDocument{decoder: json.NewDecoder(input), input: input, keys: &keyedColumns{index: map[string]int{}, open: true}}
+	ahead := bufio.NewReader(in)
+	input := &boundedReader{in: ahead, limit: mostValueBytes}
+	document := &jsonDocument{decoder: json.NewDecoder(input), input: input, ahead: ahead, keys: &keyedColumns{index: map[string]int{}, open: true}}
 	sample, err := r.useRows(func(yield func(record, error) bool) {
 		rows := 0
 		document.emit = func(cells []string) error {
@@ -102,12 +106,13 @@ func (d *jsonDocument) array() error {
 func (d *jsonDocument) object() error {
 	whole, found := []byte{'{'}, false
 	for d.decoder.More() {
+		d.input.reset()
 		token, err := d.decoder.Token()
 		if err != nil {
 			return err
 		}
 		key, _ := token.(string)
-		if key == "features" {
+		if key == "features" || !found && key != "links" && d.objectsFollow() {
 			if token, err = d.decoder.Token(); err == nil && token != json.Delim('[') {
 				err = errors.New("the features are not an array")
 			}
@@ -126,15 +131,7 @@ func (d *jsonDocument) object() error {
 		if key == "crs" {
 			d.projected = !namesDegrees(value)
 		}
-		var elements []json.RawMessage
-		if !found && key != "links" && value[0] == '[' && json.Unmarshal(value, &elements) == nil && len(elements) > 0 && elements[0][0] == '{' {
-			found = true
-			for _, element := range elements {
-				if err := d.element(element); err != nil {
-					return err
-				}
-			}
-		} else if whole = append(append(append(AppendJSONText(whole, key), ':'), value...), ','); len(whole) > mostValueBytes {
+		if whole = append(append(append(AppendJSONText(whole, key), ':'), value...), ','); len(whole) > mostValueBytes {
 			return fmt.Errorf("one object is longer than the limit of %d MB", mostValueBytes>>20)
 		}
 	}
@@ -143,6 +140,14 @@ func (d *jsonDocument) object() error {
 	}
 	whole[len(whole)-1] = '}'
 	return d.element(whole)
+}
+
+// objectsFollow reports whether the value of the key just read is an array of objects.
+func (d *jsonDocument) objectsFollow() bool {
+	const reach = 512
+	later, _ := d.ahead.Peek(reach) // the decoder will meet any fault
+	next, _ := io.ReadAll(io.LimitReader(io.MultiReader(d.decoder.Buffered(), bytes.NewReader(later)), reach))
+	return bytes.HasPrefix(bytes.Join(bytes.Fields(next), nil), []byte(":[{"))
 }
 
 func (d *jsonDocument) element(object json.RawMessage) error {

@@ -106,6 +106,8 @@ func (r *Reader) unwrap(ctx context.Context, stream io.Reader, whole *io.Section
 		}
 	case start == "\xd0\xcf\x11\xe0":
 		return errors.New("this is an old or encrypted Excel workbook: save it as .xlsx or CSV")
+	case !r.live && isTar(in):
+		return errors.New("this is a tar archive: unpack it, and name the files in it")
 	default:
 		return r.openText(in)
 	}
@@ -113,6 +115,12 @@ func (r *Reader) unwrap(ctx context.Context, stream io.Reader, whole *io.Section
 		return err
 	}
 	return r.unwrap(ctx, &cancellable{ctx: ctx, in: inner}, nil, member, depth+1)
+}
+
+func isTar(in *bufio.Reader) bool {
+	const mark = "\x00ustar" // ends at byte 262
+	head, _ := in.Peek(min(in.Buffered(), 262))
+	return len(head) == 262 && bytes.HasSuffix(head, []byte(mark))
 }
 
 // hold reads a stream into memory, for a format that is read from its end.

@@ -84,6 +84,7 @@ func parquetColumns(file *parquet.File) []parquetColumn {
 		_ = json.Unmarshal([]byte(text), &geo) // without it, the defaults hold
 	}
 	var columns, place []parquetColumn
+	zones := pandasZones(file)
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
 		if leaf.MaxRepetitionLevel > 0 {
@@ -91,6 +92,9 @@ func parquetColumns(file *parquet.File) []parquetColumn {
 		}
 		column := typedColumn(leaf.Node.Type())
 		column.name, column.leaf = strings.Join(path, "."), leaf.ColumnIndex
+		if column.time.Layout == time.RFC3339 {
+			column.time.Zone = zones[column.name]
+		}
 		switch {
 		case column.name == geo.Primary && column.number == nil:
 			for axis, name := range geo.axes() {
@@ -111,6 +115,24 @@ func parquetColumns(file *parquet.File) []parquetColumn {
 		}
 	}
 	return columns
+}
+
+// pandasZones returns the zone of each column of times that pandas wrote, since Parquet has only UTC.
+func pandasZones(file *parquet.File) map[string]string {
+	var frame struct {
+		Columns []struct {
+			Name     string `json:"field_name"`
+			Metadata struct{ Timezone string }
+		}
+	}
+	if text, ok := file.Lookup("pandas"); ok {
+		_ = json.Unmarshal([]byte(text), &frame) // without it, times are in UTC
+	}
+	zones := map[string]string{}
+	for _, column := range frame.Columns {
+		zones[column.Name] = column.Metadata.Timezone
+	}
+	return zones
 }
 
 // pointCoordinate reads a coordinate of a point in well-known binary, of any dimension and with or

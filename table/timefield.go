@@ -42,7 +42,7 @@ func (r *Reader) TimeField(columns ...int) (Field, error) {
 			field.Time = *heading.Time
 		}
 	case saved:
-		field.Time = *heading.Time
+		field.Time = heading.Time.withZone(cells)
 	default:
 		field.Time, err = r.settle(field, cells, order)
 	}
@@ -76,6 +76,10 @@ func (r *Reader) settle(field Field, cells []string, order dateOrder) (TimeForma
 		at := slices.IndexFunc(r.sample, func(row record) bool { return !isMissing(trim(row.cells[field.column])) })
 		return TimeFormat{}, r.ErrorAt(r.sample[max(at, 0)].line, field.column, fmt.Errorf("%s %w", quote(cells[0]), cause))
 	}
+	// A day of Danish AIS has one date, so no later row could settle it.
+	if danish := (TimeFormat{Layout: "02/01/2006 15:04:05"}); slices.Contains(formats, danish) && r.layout.Known("typeofmobile") != nil {
+		return danish, nil
+	}
 	if len(formats) > 1 && !r.live {
 		var later []string
 		var buffer []byte
@@ -101,7 +105,7 @@ func (r *Reader) settle(field Field, cells []string, order dateOrder) (TimeForma
 		return TimeFormat{}, fmt.Errorf("%s, column %s: dates such as %s can be read day first or month first: %w",
 			r.name, r.layout.Columns[field.column].Name, quote(cells[0]), ErrAmbiguousDates)
 	}
-	return formats[0], nil
+	return formats[0].withZone(cells), nil
 }
 
 // timeText returns a row's time as one cell. It may use the buffer.

@@ -12,6 +12,8 @@ type TimeFormat struct {
 	Layout string `json:"layout,omitempty"`
 	// Offset is the zone in which dates are printed, in seconds east of UTC.
 	Offset int `json:"offset,omitempty"`
+	// Zone, such as America/New_York, takes the place of Offset where there is summer time.
+	Zone string `json:"zone,omitempty"`
 	// PerSecond, if set, is how many of a numeric column's units make a second: 1000 for
 	// milliseconds, or a frame rate. Times are then seconds.
 	PerSecond float64 `json:"per_second,omitempty"`
@@ -42,10 +44,7 @@ func (f TimeFormat) Append(dst []byte, t float64) []byte {
 	case f.Layout == "" || !(math.Abs(t) < farthestDate):
 		return appendNumber(dst, f.inUnits(t))
 	}
-	instant := Instant(t)
-	if f.Offset != 0 {
-		instant = instant.In(time.FixedZone("", f.Offset))
-	}
+	instant := f.Local(t)
 	layout := layoutThatHolds(f.Layout, instant)
 	if months := int(instant.Month() - 1); isQuarterly(layout) && months%3 == 0 {
 		instant = instant.AddDate(0, months/3-months, 0)

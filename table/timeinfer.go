@@ -95,8 +95,7 @@ func textTimeFormats(cells []string, given dateOrder) []TimeFormat {
 			if err != nil {
 				continue
 			}
-			_, offset := instant.Zone()
-			format := TimeFormat{Layout: layout, Offset: offset}
+			format := TimeFormat{Layout: layout, Offset: offsetOf(instant)}
 			at := slices.IndexFunc(formats, func(f TimeFormat) bool { return orderOf(f.Layout) == orderOf(layout) })
 			if at < 0 {
 				formats = append(formats, format)

@@ -33,6 +33,8 @@ func (p *plan) findID() error {
 		}
 	} else if column := p.groupingColumn(); column >= 0 {
 		columns = []int{column}
+	} else if column := p.untanglingColumn(); column >= 0 {
+		columns = []int{column}
 	}
 	for _, column := range columns {
 		p.ids = append(p.ids, p.ask(table.TextField(column)))

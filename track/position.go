@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/covary-go/covary/table"
 )
@@ -64,7 +65,7 @@ func (p *plan) findPosition() error {
 		columns, err = p.findAxes([2]string{"--x", "--y"}, [2]string{o.X, o.Y}, [2][]string{xKeys, yKeys})
 	}
 	if columns == nil && err == nil && !planar && !geographic {
-		if p.findBox() || p.findGeometry() {
+		if p.findBox() || p.findGeometry() || p.findPair() {
 			return nil
 		}
 		columns = p.axesByWord()
@@ -151,6 +152,27 @@ func (p *plan) findGeometry() bool {
 	f := p.ask(table.TextField(column))
 	p.used.X, p.used.Y = p.namesOf(column), p.namesOf(column)
 	p.position = func(batch *table.Batch, row int) (float64, float64, error) { return parsePoint(batch.Texts[f][row]) }
+	return true
+}
+
+// findPair reads "latitude,longitude" from one cell, where the order is sure: by the column's name,
+// or because the file is Flightradar24's.
+func (p *plan) findPair() bool {
+	column := p.known([]string{"latlon", "latlng", "latlong"})
+	if column < 0 && p.layout.Known("callsign") != nil {
+		column = p.known([]string{"position"})
+	}
+	if column < 0 {
+		return false
+	}
+	f := p.ask(table.TextField(column))
+	p.geographic, p.used.X, p.used.Y = true, p.namesOf(column), p.namesOf(column)
+	p.position = func(batch *table.Batch, row int) (float64, float64, error) {
+		first, second, _ := strings.Cut(strings.Trim(batch.Texts[f][row], "()[]"), ",")
+		lat, latErr := parseDegrees(strings.TrimSpace(first), 'N', 'S')
+		lon, lonErr := parseDegrees(strings.TrimSpace(second), 'E', 'W')
+		return lon, lat, errors.Join(lonErr, latErr)
+	}
 	return true
 }
 

@@ -100,6 +100,11 @@ func Read(ctx context.Context, paths []string, options ReadOptions) (*Set, *Repo
 func (r *Rows) Set(gatherer *Gatherer) (*Set, error) {
 	set := &Set{Units: r.report.Frame, Tracks: gatherer.Tracks()}
 	if r.idsAreFiles() {
+		for _, each := range set.Tracks {
+			if err := r.refuseTangle(each.Points); err != nil {
+				return set, err
+			}
+		}
 		set.Tracks = joinIfDisjoint(set.Tracks)
 	}
 	return set, r.Finish(set, func(tidier Tidier) (err error) {

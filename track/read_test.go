@@ -74,12 +74,14 @@ func TestVendorLayouts(t *testing.T) {
 		"Movebank": {contents: one("event-id,visible,timestamp,location-long,location-lat,tag-local-identifier,individual-local-identifier,utm-easting,utm-northing\n" +
 			"1,true," + t0 + ",10,50,3,7,1,1\n2,true," + t1 + ",11,51,3,7,1,1\n3,false," + t1 + ",12,52,3,7,1,1\n4,true," + t1 + ",,,3,7,,"),
 			want: ship + " 1 marked lost, hidden or as outliers, 1 with no position"},
-		"ERDDAP":            {contents: one("ID,time,latitude,longitude\n,UTC,degrees_north,degrees_east\n7," + t0 + "Z,50,10\n7," + t1 + "Z,51,11"), want: ship},
-		"units in the name": {contents: one("ID,time (UTC),latitude (degrees_north),longitude (degrees_east)\n7," + t0 + "Z,50,10\n7," + t1 + "Z,51,11"), want: ship},
-		"date and time":     {contents: one("id,time,lon,lat,date\n7,00:00:00,10,50,1970-01-13\n7,00:00:10,11,51,1970-01-13"), want: ship},
-		"well-known text":   {contents: one("id,t,geometry\n7," + t0 + ",POINT (10 50)\n7," + t1 + ",POINT Z (11 51 3)"), want: ship},
-		"nested JSON":       {contents: one(`{"id":7,"t":"` + t0 + `","at":{"lng":10,"lat":50}}` + "\n" + `{"id":"7","t":"` + t1 + `","at":{"lng":11,"lat":51}}`), want: ship},
-		"hemispheres":       {contents: one("id,t,lat,lon\n7,0,28.5N,94.5W\n7,1,10°30'S,5 15 E"), want: "degrees 7[{0 -94.5 28.5} {1 5.25 -10.5}]"},
+		"Danish AIS before the 13th": {contents: one("# Timestamp,Type of mobile,MMSI,Latitude,Longitude\n02/01/1970 00:00:00,Class A,7,50,10"), want: "degrees 7[{86400 10 50}]"},
+		"Flightradar24":              {contents: one("UTC,Callsign,Position\n" + t0 + "Z,7,\"50,10\"\n" + t1 + "Z,7,\"51,11\""), want: ship},
+		"ERDDAP":                     {contents: one("ID,time,latitude,longitude\n,UTC,degrees_north,degrees_east\n7," + t0 + "Z,50,10\n7," + t1 + "Z,51,11"), want: ship},
+		"units in the name":          {contents: one("ID,time (UTC),latitude (degrees_north),longitude (degrees_east)\n7," + t0 + "Z,50,10\n7," + t1 + "Z,51,11"), want: ship},
+		"date and time":              {contents: one("id,time,lon,lat,date\n7,00:00:00,10,50,1970-01-13\n7,00:00:10,11,51,1970-01-13"), want: ship},
+		"well-known text":            {contents: one("id,t,geometry\n7," + t0 + ",POINT (10 50)\n7," + t1 + ",POINT Z (11 51 3)"), want: ship},
+		"nested JSON":                {contents: one(`{"id":7,"t":"` + t0 + `","at":{"lng":10,"lat":50}}` + "\n" + `{"id":"7","t":"` + t1 + `","at":{"lng":11,"lat":51}}`), want: ship},
+		"hemispheres":                {contents: one("id,t,lat,lon\n7,0,28.5N,94.5W\n7,1,10°30'S,5 15 E"), want: "degrees 7[{0 -94.5 28.5} {1 5.25 -10.5}]"},
 		"TrackMate": {contents: one("LABEL,ID,TRACK_ID,POSITION_X,POSITION_Y,POSITION_T,FRAME\nLabel,Spot ID,Track ID,X,Y,T,Frame\n,,,(um),(um),(sec),\nID3,3,,1,1,0,0\nID1,1,7,11,51,1,5\nID2,2,7,10,50,0,4"),
 			want: spot + " 1 with no id"},
 		"MOT": {one("0,7,8,40,4,10,1,1,0.5\n1,7,9,41,4,10,1,1,0\n1,8,9,41,4,10,0,7,1\n1,-1,9,41,4,10,1,1,1"), track.ReadOptions{Style: track.MOT, Keep: []string{"class"}},
@@ -118,6 +120,25 @@ func TestIDs(t *testing.T) {
 		"not found":           {contents: one("who,t,x,y\n1,0,0,0\n2,0,1,1\n1,1,0,1\n2,1,1,2\n1,2,0,2\n2,2,1,3"), want: "error: --id"},
 		"earliest kept value": {one("id,t,x,y,kind\n1,2,0,0,tug\n1,0,0,0,\n1,1,0,0,ferry"), track.ReadOptions{Keep: []string{"kind"}}, "1+ferry[{0 0 0} {1 0 0} {2 0 0}]"},
 	})
+}
+
+func TestThingsThatMoveAtOnceAreNeverOneTrack(t *testing.T) {
+	// Two birds fly far apart, and report in turn. The zone changes along the way.
+	flights := func(points int, birds ...int) string {
+		text := "zone,bird,t,x,y\n"
+		for _, bird := range birds {
+			for n := range points {
+				text += fmt.Sprintf("%d,%d,%d,%d,%d\n", n/5, bird, 2*n+bird, n, 100*bird)
+			}
+		}
+		return text
+	}
+	for want, content := range map[string]string{"bird": flights(20, 0, 1), "": flights(20, 0)} {
+		if _, report, err := track.Read(t.Context(), files(t, content), track.ReadOptions{}); err != nil || report.Files[0].Columns.ID != want {
+			t.Errorf("want the id %q: got %+v (%v)", want, report, err)
+		}
+	}
+	checkReadings(t, map[string]reading{"one bird in the sample": {contents: one(flights(1500, 0, 1)), want: "error: --id"}})
 }
 
 func TestSeveralFiles(t *testing.T) {
