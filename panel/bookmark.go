@@ -14,8 +14,10 @@ import (
 // file of one row is read as today's was.
 type Bookmark struct {
 	Variables []string `json:"variables"`
-	// Last is the time of the last row given out, if there was one.
-	Last       *float64         `json:"last"`
+	// Last is the time of the last row given out that had a value, if there was one.
+	Last *float64 `json:"last"`
+	// Blank is the time of the last empty row after that. Such rows may yet be filled in.
+	Blank      *float64         `json:"blank,omitempty"`
 	TimeFormat table.TimeFormat `json:"time_format"`
 	Choices    Choices          `json:"choices"`
 	// ByDate says that files were joined by date, and ByFile that variables are named after them.
@@ -24,6 +26,8 @@ type Bookmark struct {
 	Missing []string       `json:"missing,omitempty"`
 	Sheet   string         `json:"sheet,omitempty"`
 	Layouts []table.Layout `json:"layouts"`
+	// Attributes are the numeric columns of a long table that describe its names, and are no variables.
+	Attributes []string `json:"attributes,omitempty"`
 }
 
 // ErrOtherColumns means that an input does not have the variables of the bookmark that it resumes.
@@ -41,6 +45,9 @@ func (r *Reader) Bookmark() (*Bookmark, error) {
 	if mark.Last != nil {
 		mark.Last = new(*mark.Last)
 	}
+	if mark.Blank != nil {
+		mark.Blank = new(*mark.Blank)
+	}
 	return &mark, nil
 }
 
@@ -51,6 +58,7 @@ func (r *Reader) startBookmark() error {
 	for _, s := range r.sources {
 		s.describe()
 		r.mark.Layouts = append(r.mark.Layouts, s.layout)
+		r.mark.Attributes = append(r.mark.Attributes, s.attributes...)
 	}
 	r.mark.Choices.Name = first.report.NameColumn
 	if len(r.sources) == 1 {
@@ -72,6 +80,11 @@ func (r *Reader) startBookmark() error {
 		r.mark = *resume
 	}
 	return nil
+}
+
+// hasSeen reports whether a row was given out before the bookmark, which may be nil.
+func (b *Bookmark) hasSeen(t float64, blank bool) bool {
+	return b != nil && (b.Last != nil && t <= *b.Last || blank && b.Blank != nil && t <= *b.Blank)
 }
 
 // complete fills the options that were left open with those of the earlier reading.

@@ -117,12 +117,16 @@ func (r *Reader) areDaily() bool {
 // dropTimeOfDay moves each row to the start of its date in the input's own zone. Where rows are
 // stamped at midnight, summer time puts some an hour before it.
 func (s *source) dropTimeOfDay() {
-	offset := float64(s.time.Offset)
-	if slices.ContainsFunc(s.held.times, func(t float64) bool { return math.Mod(t+offset, day) == 0 }) {
-		offset += day / 12
+	clock := func(t float64) float64 {
+		_, offset := s.time.Local(t).Zone()
+		return t + float64(offset)
+	}
+	slack := 0.0
+	if slices.ContainsFunc(s.held.times, func(t float64) bool { return math.Mod(clock(t), day) == 0 }) {
+		slack = day / 12
 	}
 	for n, t := range s.held.times {
-		s.held.times[n] = day * math.Floor((t+offset)/day)
+		s.held.times[n] = day * math.Floor((clock(t)+slack)/day)
 	}
 }
 

@@ -3,6 +3,7 @@ package panel
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"golang.org/x/text/unicode/norm"
@@ -57,7 +58,41 @@ func (s *source) readLong() error {
 	if len(labels) == 0 && len(places) > 0 && s.options.Resume == nil {
 		return fmt.Errorf("--select: %s has no row named %s", s.reader.Name(), s.options.Select[0])
 	}
+	s.dropAttributes(&rows, whose, len(labels))
 	return s.pivot(&rows, whose, s.respell(labels, whose))
+}
+
+// dropAttributes leaves out the columns that never change for any name, such as a share's number or
+// a series' decimals. One day's rows cannot show that, so a bookmark remembers them.
+func (s *source) dropAttributes(rows *block, whose []int32, labels int) {
+	width := len(s.names)
+	varies, first := make([]bool, width), slices.Repeat([]float64{math.NaN()}, labels*width)
+	for n, place := range whose {
+		for k, x := range rows.row(n) {
+			varies[k] = fill(&first[int(place)*width+k], x) || varies[k]
+		}
+	}
+	if resume := s.options.Resume; resume != nil {
+		for k, name := range s.names {
+			varies[k] = !slices.Contains(resume.Attributes, name)
+		}
+	}
+	if !slices.Contains(varies, true) || !slices.Contains(varies, false) {
+		return
+	}
+	kept := rows.values[:0]
+	for at, x := range rows.values {
+		if varies[at%width] {
+			kept = append(kept, x)
+		}
+	}
+	for k, name := range s.names {
+		if !varies[k] {
+			s.attributes = append(s.attributes, name)
+		}
+	}
+	s.keep(func(k int) bool { return varies[k] })
+	s.ignored, rows.names, rows.values = append(s.ignored, s.attributes...), s.names, kept
 }
 
 // respell takes a label for a slip if another that differs only in case, punctuation or Unicode

@@ -62,6 +62,7 @@ type Reader struct {
 	// order gives, for each variable, its place in the rows that are read, or -1.
 	order  []int
 	vetted bool
+	joint  []float64
 }
 
 // Open starts on one or more files, or on standard input for "-".
@@ -112,6 +113,10 @@ func (r *Reader) TimeFormat() table.TimeFormat { return r.report.Time }
 // Live reports whether rows are still arriving, from a pipe or a terminal.
 func (r *Reader) Live() bool { return r.rest != nil && r.rest.live }
 
+// Joint returns the last row that the bookmark had seen, as this input has it, once Rows has passed
+// it. It is nil if the input has no such row.
+func (r *Reader) Joint() []float64 { return r.joint }
+
 // Close releases the inputs.
 func (r *Reader) Close() error {
 	var err error
@@ -148,16 +153,20 @@ func (r *Reader) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		d := len(r.order)
 		values, before := make([]float64, d), make([]float64, d)
-		previous := math.NaN()
+		previous, filled := math.NaN(), math.NaN()
 		give := func(t float64, cells []float64) bool {
-			if resume := r.options.Resume; resume != nil && resume.Last != nil && t <= *resume.Last {
-				r.report.Seen++
-				return true
-			}
+			blank := true
 			for i, at := range r.order {
 				if values[i] = math.NaN(); at >= 0 {
 					values[i] = cells[at]
 				}
+				blank = blank && math.IsNaN(values[i])
+			}
+			if resume := r.options.Resume; resume.hasSeen(t, blank) {
+				if r.report.Seen++; !blank && t == *resume.Last {
+					r.joint = append(r.joint[:0], values...)
+				}
+				return true
 			}
 			if t == previous {
 				if slices.EqualFunc(values, before, same) {
@@ -166,7 +175,11 @@ func (r *Reader) Rows() iter.Seq2[Row, error] {
 				}
 				r.report.SharedTimes++
 			}
-			previous, r.mark.Last = t, &previous
+			if previous = t; blank {
+				r.mark.Blank = &previous
+			} else {
+				filled, r.mark.Last, r.mark.Blank = t, &filled, nil
+			}
 			copy(before, values)
 			r.report.count(t, values)
 			return yield(Row{t, values}, nil)

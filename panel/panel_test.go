@@ -68,7 +68,13 @@ func TestLayoutsGiveTheSameRows(t *testing.T) {
 			note: "price used is Close"},
 		"by ticker": {files: one("Ticker,A,A,B,B\nPrice,Open,Close,Open,Close\nDate,,,,\n2024-01-02,1.5,9,2000,9\n2024-01-03,3,9,4,9\n"),
 			choices: Choices{Value: "open"}, note: "price used is Open"},
-		"in parts": {files: []string{"2.csv", "date,A,B\n2024-01-03,3,4\n", "1.csv", "date,B,A\n2024-01-02,2000,1.5\n"}},
+		"quantmod":  {files: one("Index,A.Close,A.Volume,A.Adjusted,B.Close,B.Volume,B.Adjusted\n2024-01-02,9,7,1.5,9,7,2000\n2024-01-03,9,7,3,9,7,4\n")},
+		"flattened": {files: one("Date,Adj Close_A,Adj Close_B,Close_A,Close_B\n2024-01-02,1.5,2000,9,9\n2024-01-03,3,4,9,9\n")},
+		"tuples":    {files: one("Date;('Close', 'A');('Close', 'B');('Volume', 'A');('Volume', 'B')\n2024-01-02;1.5;2000;9;9\n2024-01-03;3;4;9;9\n")},
+		"long with attributes": {files: one("KEY,TIME_PERIOD,OBS_VALUE,OBS_CONF,DECIMALS\nA,2024-01-02,1.5,,4\nA,2024-01-03,3,,4\nB,2024-01-02,2000,,2\nB,2024-01-03,4,,2\n"),
+			note: "not variables: OBS_CONF, DECIMALS"},
+		"yfinance with a stray field": {files: one("Price,Adj Close,Close,Close,Volume,Volume\nTicker,B,A,B,A,B\nDate,,,,,\n2024-01-02,,1.5,2000,9,9\n2024-01-03,,3,4,9,9\n")},
+		"in parts":                    {files: []string{"2.csv", "date,A,B\n2024-01-03,3,4\n", "1.csv", "date,B,A\n2024-01-02,2000,1.5\n"}},
 		"a file a variable": {files: []string{
 			"A.csv", bars + "2024-01-02,9,9,0,8,1.5,70\n2024-01-03,9,9,0,8,3,70\n",
 			"B.csv", bars + "2024-01-02 05:00:00,9,9,0,8,2000,70\n2024-01-03 05:00:00,9,9,0,8,4,70\n"}, note: "joined by date; they overlap on 2 of 2"},
@@ -130,7 +136,9 @@ func TestABookmarkReadsTomorrowAsToday(t *testing.T) {
 			"date,A\n02/03/2024,5\n":         "lacks B",
 			"date,A,B,C\n02/03/2024,5,6,7\n": "adds C",
 		},
-		"t,name,value\n1,A,1\n1,B,2\n2,A,3\n2,B,4\n": {"t,name,value\n3,B,6\n": "[A B] 3[NaN 6]"},
+		"t,name,no,value\n1,A,7,1\n1,B,8,2\n2,A,7,3\n2,B,8,4\n": {"t,name,no,value\n3,B,8,6\n": "[A B] 3[NaN 6]"},
+		"t,A\n2024-03-08 00:00:00-05:00,1\n":                    {"t,A\n2024-03-11 00:00:00-04:00,2\n": "[A] 2024-03-11 00:00:00-04:00[2]"},
+		"t,name,value\n1,A,1\n1,B,2\n2,A,3\n2,B,4\n":            {"t,name,value\n3,B,6\n": "[A B] 3[NaN 6]"},
 	} {
 		_, r, err := spelled(t, written(t, "x.csv", first), Options{})
 		if err != nil {

@@ -19,6 +19,7 @@ type plan struct {
 	names       []string // for each of those
 	price       string   // the field taken from a table of prices
 	ignored     []string
+	attributes  []string // those of the ignored columns that hold a number for each name
 
 	// fields are the values, then any time, then any name.
 	fields []table.Field
@@ -28,7 +29,7 @@ var (
 	nameKeys = []string{"ticker", "symbol", "name", "variable", "series", "seriesid", "asset", "instrument", "sensor",
 		"sensorid", "channel", "tag", "metric", "currency", "stock", "permno", "isin", "uniqueid", "device", "deviceid", "key", "id"}
 	// closeKeys are in order of preference: an adjusted price has no false returns at splits.
-	closeKeys = []string{"adjclose", "adjustedclose", "closeadj", "adjusted", "close", "closelast", "last", "price"}
+	closeKeys = []string{"adjclose", "adjustedclose", "closeadj", "adjusted", "close", "closelast", "last", "price", "zamkniecie"}
 	// unnamed matches what a table calls a column with an empty header, and what pandas calls its index.
 	unnamed = regexp.MustCompile(`^(column\d+|Unnamed: \d+|index|__index_level_0__)$`)
 )
@@ -162,7 +163,7 @@ func withKey(labels []string, key string) int {
 // priceField returns the closing price among labels that are those of a day's trading, or "".
 func priceField(labels []string) string {
 	trading := withKey(labels, "high") >= 0 && withKey(labels, "low") >= 0 || withKey(labels, "volume") >= 0 && withKey(labels, "close") >= 0 ||
-		withKey(labels, "adjclose") >= 0
+		withKey(labels, "adjclose") >= 0 || withKey(labels, "otwarcie") >= 0 // Stooq's Polish site
 	for _, key := range closeKeys {
 		if at := withKey(labels, key); at >= 0 && trading {
 			return labels[at]
@@ -218,15 +219,48 @@ func (p *plan) keep(wanted func(k int) bool) {
 	p.columns, p.names = columns, names
 }
 
+const fieldPattern = `(?P<field>adj[ ._]?close|adjusted(?:[ ._]close)?|open|high|low|close|volume|dividends|stock[ ._]splits|capital[ ._]gains)`
+
+var (
+	fieldFirst = regexp.MustCompile(`(?i)^(?:\(')?` + fieldPattern + `(?:', '|[ ._:|-])(?P<asset>.+?)(?:'\))?$`)
+	fieldLast  = regexp.MustCompile(`(?i)^(?:\(')?(?P<asset>.+?)(?:', '|[ ._:|-])` + fieldPattern + `(?:'\))?$`)
+)
+
+// fieldAndAsset divides a name such as AAPL.Close, Close_AAPL or ('Close', 'AAPL'), or returns nil.
+func fieldAndAsset(name string) []string {
+	for _, pattern := range []*regexp.Regexp{fieldFirst, fieldLast} {
+		if parts := pattern.FindStringSubmatch(name); parts != nil {
+			return []string{parts[pattern.SubexpIndex("field")], parts[pattern.SubexpIndex("asset")]}
+		}
+	}
+	return nil
+}
+
+// sharedFields returns the fields that every asset has, and any that is asked for. For a ticker that
+// it fails to download, yfinance adds an empty Adj Close that the others lack.
+func sharedFields(fields, assets []string, asked string) []string {
+	counts, all := map[string]int{}, distinct(assets)
+	for _, field := range fields {
+		counts[field]++
+	}
+	return slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return counts[field] < all && asked == "" })
+}
+
 // choosePrice narrows a table with several fields for each asset, such as Open, Close and Volume,
 // to one of them. With several rows of headers, one gives the field and another the asset.
 func (p *plan) choosePrice(layout table.Layout, o Options) error {
 	if o.Value == "" && slices.ContainsFunc(p.names, o.selects) {
 		return nil
 	}
+	headers := make([][]string, len(p.columns))
+	for k, column := range p.columns {
+		if headers[k] = layout.Columns[column].Labels; headers[k] == nil {
+			headers[k] = fieldAndAsset(p.names[k])
+		}
+	}
 	label := func(k, level int) string {
-		if labels := layout.Columns[p.columns[k]].Labels; level < len(labels) {
-			return labels[level]
+		if level < len(headers[k]) {
+			return headers[k][level]
 		}
 		return ""
 	}
@@ -239,12 +273,12 @@ func (p *plan) choosePrice(layout table.Layout, o Options) error {
 		}
 		return ""
 	}
-	for level := range min(2, len(layout.Columns[p.columns[0]].Labels)) {
+	for level := range min(2, len(headers[0])) {
 		fields, assets := make([]string, len(p.columns)), make([]string, len(p.columns))
 		for k := range fields {
 			fields[k], assets[k] = label(k, level), label(k, 1-level)
 		}
-		if p.price = pick(fields); p.price != "" && !slices.Contains(assets, "") && distinct(assets) < len(assets) {
+		if p.price = pick(sharedFields(fields, assets, o.Value)); p.price != "" && !slices.Contains(assets, "") && distinct(assets) < len(assets) {
 			p.names = assets
 			p.keep(func(k int) bool { return fields[k] == p.price })
 			return nil
@@ -253,7 +287,7 @@ func (p *plan) choosePrice(layout table.Layout, o Options) error {
 	if p.price = pick(p.names); p.price != "" {
 		p.keep(func(k int) bool { return p.names[k] == p.price })
 	} else if o.Value != "" {
-		return fmt.Errorf("--value: there is no column %q among %s", o.Value, layout.Describe())
+		return fmt.Errorf("--value: there is no column %q of numbers (%s)", o.Value, layout.Describe())
 	}
 	return nil
 }

@@ -53,6 +53,21 @@ func (f *Filter) convert(row []float64) {
 	}
 }
 
+// Revise corrects the prices or levels of the last row that had any, so that the next change is
+// measured from them. Vendors rescale a whole history of adjusted prices at each dividend and split.
+// What has been learned stays. It returns the variables that differed, and panics unless row has a
+// cell for each.
+func (f *Filter) Revise(row []float64) (revised []int) {
+	for i := range f.variables {
+		v, x := &f.variables[i], row[i]
+		usable := math.Abs(x) <= largestValue && (f.options.Input == Levels || f.options.Input == Prices && x > 0)
+		if usable && v.gap == 0 && !math.IsNaN(v.level) && x != v.level {
+			v.level, revised = x, append(revised, i)
+		}
+	}
+	return revised
+}
+
 // logSpans is the log of the factor by which convert shrank the scored cells.
 func (f *Filter) logSpans() float64 {
 	sum := 0.0

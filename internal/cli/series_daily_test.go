@@ -98,6 +98,35 @@ func TestDailyRunsEqualOneLongRun(t *testing.T) {
 	}
 }
 
+func TestASplitThatRescalesTheHistoryIsNoReturn(t *testing.T) {
+	t.Chdir(t.TempDir())
+	split := func(_ int, prices []float64) { prices[1] /= 4 }
+	writePrices(t, "history.csv", 0, 100, nil)
+	writePrices(t, "week.csv", 95, 102, split)
+	writePrices(t, "all.csv", 0, 102, split)
+	want, _ := seriesCommand(t, 0, "forecast all.csv --input prices")
+	seriesCommand(t, 0, "filter history.csv --input prices --state s")
+	got, notes := seriesCommand(t, 0, "forecast week.csv --state s")
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	mustMention(t, notes, "revised", ": B\n")
+}
+
+func TestBlankRowsMayBeFilledInLater(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writePrices(t, "history.csv", 0, 100, nil)
+	writePrices(t, "all.csv", 0, 102, nil)
+	putSeriesFile(t, "sheet.csv", getSeriesFile(t, "history.csv")+"2020-04-10,,,\n2020-04-11,,,\n")
+	want, _ := seriesCommand(t, 0, "forecast all.csv --input prices")
+	seriesCommand(t, 0, "filter sheet.csv --input prices --state s")
+	_, notes := seriesCommand(t, 0, "filter sheet.csv --state s")
+	mustMention(t, notes, "already seen them: 102")
+	if got, _ := seriesCommand(t, 0, "forecast all.csv --state s"); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }

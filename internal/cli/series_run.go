@@ -147,7 +147,25 @@ func (r *seriesRun) update(row panel.Row) (series.Result, error) {
 
 // each calls visit on every row.
 func (r *seriesRun) each(visit func(panel.Row) error) error {
-	return eachRow(r.cmd.Context(), r.reader, visit)
+	first := true
+	return eachRow(r.cmd.Context(), r.reader, func(row panel.Row) error {
+		if joint := r.reader.Joint(); first && joint != nil {
+			r.revise(joint)
+		}
+		first = false
+		return visit(row)
+	})
+}
+
+// revise carries on from the state's last row as the input now has it.
+func (r *seriesRun) revise(joint []float64) {
+	var names []string
+	for _, i := range r.filter.Revise(joint) {
+		names = append(names, r.filter.Names()[i])
+	}
+	if names != nil {
+		notef(r.cmd, "the state's last row has since been revised, so the next change is measured from the new value: %s", someOf(names))
+	}
 }
 
 func eachRow(ctx context.Context, reader *panel.Reader, visit func(panel.Row) error) error {
