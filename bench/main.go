@@ -1,0 +1,144 @@
+//go:build unix
+
+// Command bench times every covary command and the library's entry points on generated inputs, under
+// each back end of this processor, and prints a Markdown table.
+//
+//	go run ./bench
+//	go run ./bench -run 'motion (score|label)' -backends avx2
+//	go run ./bench -growth
+//	go run ./bench -run 'series filter$' -profile /tmp/profiles
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/covary-go/covary/internal/lane"
+)
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) > 1 && os.Args[1] == childFlag {
+		check(child(os.Args[2:]))
+		return
+	}
+	var r runner
+	flag.StringVar(&r.dir, "dir", "", "keep the inputs in this `directory`, and use them again (default: a temporary one)")
+	flag.StringVar(&r.covary, "covary", "", "the `binary` to time (default: built from this checkout)")
+	flag.StringVar(&r.profiles, "profile", "", "write a CPU profile of each run to this `directory`")
+	only := flag.String("run", "", "only the cases whose names match this `pattern`")
+	skip := flag.String("skip", "^$", "not the cases whose names match this `pattern`")
+	sizes := flag.String("sizes", "small,large", "small, large or both")
+	backends := flag.String("backends", "", "a `list` of avx512, avx2 and go (default: all that the processor has; plain Go on the large inputs of a few cases)")
+	growth := flag.Bool("growth", false, "set each case's large input against one a tenth of the size")
+	flag.Parse()
+
+	wanted, err := regexp.Compile(*only)
+	check(err)
+	unwanted, err := regexp.Compile(*skip)
+	check(err)
+	cases := slices.DeleteFunc(allCases(), func(c benchCase) bool { return !wanted.MatchString(c.name) || unwanted.MatchString(c.name) })
+	if len(cases) == 0 {
+		log.Fatal("no case matches")
+	}
+	chosen, err := chooseBackends(*backends)
+	check(err)
+	err = r.prepare()
+	if err == nil && *growth {
+		err = printGrowth(&r, cases, chosen[0])
+	} else if err == nil {
+		err = printCosts(&r, cases, chosen, *sizes, *backends == "")
+	}
+	r.clean()
+	check(err)
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// chooseBackends returns the widest first. It refuses one that the processor lacks, since covary
+// would fall back on a narrower.
+func chooseBackends(list string) (chosen []lane.Backend, err error) {
+	available := lane.Available()
+	slices.Reverse(available)
+	if list == "" {
+		return available, nil
+	}
+	for name := range strings.SplitSeq(list, ",") {
+		i := slices.IndexFunc(available, func(b lane.Backend) bool { return b.String() == name })
+		if i < 0 {
+			return nil, fmt.Errorf("this processor runs %v, and not %q", available, name)
+		}
+		chosen = append(chosen, available[i])
+	}
+	return chosen, nil
+}
+
+func printRow(cells ...string) { fmt.Println("|", strings.Join(cells, " | "), "|") }
+
+func printHeading(cells ...string) {
+	printRow(cells...)
+	fmt.Println(strings.Repeat("|---", len(cells)) + "|")
+}
+
+// printCosts gives a row for each case and back end. If sparing, plain Go as a fallback runs only the
+// large inputs of the cases that are marked for it.
+func printCosts(r *runner, cases []benchCase, backends []lane.Backend, sizes string, sparing bool) error {
+	printHeading("Case", "Back end", "Small", "CPU ms", "Wall ms", "MB", "Large", "CPU s", "Wall s", "MB")
+	for _, backend := range backends {
+		for _, c := range cases {
+			small, large := make([]string, 4), make([]string, 4)
+			if c.small > 0 && strings.Contains(sizes, "small") {
+				u, err := r.measure(c, c.small, backend)
+				if err != nil {
+					return err
+				}
+				small = []string{c.describe(c.small), fmt.Sprintf("%.1f", 1e3*u.CPU), fmt.Sprintf("%.1f", 1e3*u.Wall), u.megabytes()}
+			}
+			if c.large > 0 && strings.Contains(sizes, "large") && (!sparing || backend == backends[0] || backend != lane.Go || c.plain) {
+				u, err := r.measure(c, c.large, backend)
+				if err != nil {
+					return err
+				}
+				large = []string{c.describe(c.large), fmt.Sprintf("%.2f", u.CPU), fmt.Sprintf("%.2f", u.Wall), u.megabytes()}
+			}
+			if small[0]+large[0] != "" {
+				printRow(slices.Concat([]string{c.name, backend.String()}, small, large)...)
+			}
+		}
+	}
+	return nil
+}
+
+// printGrowth sets what ten times the size costs beside what it adds to the job.
+func printGrowth(r *runner, cases []benchCase, backend lane.Backend) error {
+	const factor = 10
+	printHeading("Case", "From", "To", "Job grows", "CPU grows", "Memory grows")
+	for _, c := range cases {
+		if c.large < factor {
+			continue
+		}
+		from, err := r.measure(c, c.large/factor, backend)
+		if err != nil {
+			return err
+		}
+		to, err := r.measure(c, c.large, backend)
+		if err != nil {
+			return err
+		}
+		times := func(ratio float64) string { return fmt.Sprintf("%.1fx", ratio) }
+		printRow(c.name, c.describe(c.large/factor), c.describe(c.large),
+			times(math.Pow(factor, float64(cmp.Or(c.power, 1)))), times(to.CPU/from.CPU), times(to.Peak/from.Peak))
+	}
+	return nil
+}
