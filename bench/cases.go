@@ -40,6 +40,7 @@ type shape struct {
 
 var (
 	crowd      = shape{"tracks-#-100.csv", "# x 100 points", 20, 10_000, 1}
+	square     = shape{"square-#-100.csv", "# x 100 points", 20, 10_000, 1}
 	glimpses   = shape{"tracks-#-4.csv", "# x 4 points", 0, 1_000_000, 1}
 	voyage     = shape{"tracks-1-#.csv", "1 x # points", 0, 10_000_000, 1}
 	oneSeries  = shape{"returns-#-1.csv", "# rows x 1", 500, 200_000, 1}
@@ -75,13 +76,13 @@ func motionCases() []benchCase {
 		crowd.sized(0, 2000).command("motion fit, 8 fields", fixedFit+"--fields 8 --grid 13").alsoPlain(),
 		crowd.sized(0, 2000).command("motion fit, 1 field", fixedFit+"--fields 1 --grid 13"),
 		crowd.sized(0, 500).command("motion fit, 64 fields", fixedFit+"--fields 64 --grid 8"),
-		crowd.sized(0, 2000).command("motion fit, 128 x 128 grid", fixedFit+"--fields 4 --grid 128"),
+		square.sized(0, 2000).command("motion fit, 128 x 128 grid", fixedFit+"--fields 4 --grid 128"),
 		glimpses.command("motion fit, short tracks", fixedFit+"--fields 4 --grid 13"),
 		voyage.command("motion fit, one track", fixedFit+"--fields 4 --grid 13"),
 		crowd.sized(20, 3000).command("motion update", "motion update model-0-0.json later-#-100.csv -o out.json"),
 		crowd.command("motion score", "motion score model-0-0.json @").alsoPlain(),
 		crowd.sized(20, 2000).command("motion score, 64 fields", "motion score model-64-8.json @"),
-		crowd.command("motion score, 128 x 128 grid", "motion score model-4-128.json @"),
+		square.command("motion score, 128 x 128 grid", "motion score squaremodel-4-128.json @"),
 		glimpses.command("motion score, short tracks", "motion score model-4-13.json @"),
 		voyage.command("motion score, one track", "motion score model-4-13.json @"),
 		crowd.command("motion label", "motion label model-0-0.json @"),
@@ -96,9 +97,9 @@ func motionCases() []benchCase {
 		voyage.sized(0, 1_000_000).command("motion diffusivity, one track", "motion diffusivity model-4-13.json @"),
 		crowd.command("motion simulate", "motion simulate model-0-0.json --tracks # --steps 99"),
 		noInput.command("motion export", "motion export model-0-0.json"),
-		noInput.sized(0, 1).command("motion export, 128 x 128 grid", "motion export model-4-128.json"),
+		noInput.sized(0, 1).command("motion export, 128 x 128 grid", "motion export squaremodel-4-128.json"),
 		noInput.command("motion compare", "motion compare model-0-0.json model-4-13.json"),
-		noInput.sized(0, 1).command("motion compare, 128 x 128 grid", "motion compare model-4-128.json model-4-128.json"),
+		noInput.sized(0, 1).command("motion compare, 128 x 128 grid", "motion compare squaremodel-4-128.json squaremodel-4-128.json"),
 		crowd.command("motion report", "motion report model-0-0.json @ -o out.html"),
 	}
 }

@@ -21,11 +21,13 @@ import (
 //
 //	tracks-N-L.csv    N tracks of L points
 //	later-N-L.csv     others like them
+//	square-N-L.csv    tracks in a pool twice as wide
 //	returns-N-D.csv   N rows of D variables
 //	matrix-D-S.csv    a covariance of D variables, from the seed S
 //	chain-D-0.csv     the edges that join each variable to the next
 //	model-K-G.json    a fit with K fields and G nodes a side; 0 leaves the choice to covary
 //	classes-K-G.json  such a fit, with classes
+//	squaremodel-K-G.json  such a fit, to the square pool
 var inputName = regexp.MustCompile(`^([a-z]+)-(\d+)-(\d+)\.(csv|json)$`)
 
 // fitFor returns the arguments of the command that makes a model, or nil for any other input.
@@ -35,6 +37,9 @@ func fitFor(name string) []string {
 		return nil
 	}
 	fit := "motion fit tracks-500-100.csv"
+	if parts[1] == "squaremodel" {
+		fit = "motion fit square-500-100.csv"
+	}
 	if parts[2] != "0" {
 		fit += " --members 1 --iterations 3 --fields " + parts[2] + " --grid " + parts[3]
 	}
@@ -51,7 +56,9 @@ func generate(name string) error {
 		w, rng := bufio.NewWriter(file), rand.New(rand.NewPCG(uint64(len(kind)), uint64(b)))
 		switch kind {
 		case "tracks", "later":
-			writeTracks(w, rng, a, b)
+			writeTracks(w, rng, a, b, side)
+		case "square":
+			writeTracks(w, rng, a, b, 2*side)
 		case "returns":
 			writeReturns(w, rng, a, b)
 		case "matrix":
@@ -87,18 +94,21 @@ func variableNames(d int) string {
 	return strings.Join(names, ",")
 }
 
-// writeTracks writes, frame by frame and up to 10,000 at once, swimmers in a pool of 100 by 50 with
-// two eddies. One class goes with the water and one against it. Each swims fast or slowly by spells,
+// side is the size of an eddy.
+const side = 50
+
+// writeTracks writes, frame by frame and up to 10,000 at once, swimmers in a pool of eddies, which is
+// two of them long. One class goes with the water and one against it. Each swims fast or slowly by spells,
 // and the water is rougher to the east.
-func writeTracks(w *bufio.Writer, rng *rand.Rand, tracks, points int) {
-	const atOnce, side = 10_000, 50
+func writeTracks(w *bufio.Writer, rng *rand.Rand, tracks, points int, width float64) {
+	const atOnce = 10_000
 	type swimmer struct{ x, y, speed float64 }
 	reflect := func(x, wall float64) float64 { return wall - math.Abs(wall-math.Abs(x)) }
 	fmt.Fprintln(w, "id,t,class,x,y")
 	for first := 0; first < tracks; first += atOnce {
 		group := make([]swimmer, min(atOnce, tracks-first))
 		for i := range group {
-			group[i] = swimmer{2 * side * rng.Float64(), side * rng.Float64(), 1.2}
+			group[i] = swimmer{2 * side * rng.Float64(), width * rng.Float64(), 1.2}
 		}
 		for t := range points {
 			for i := range group {
@@ -113,7 +123,7 @@ func writeTracks(w *bufio.Writer, rng *rand.Rand, tracks, points int) {
 				sinY, cosY := math.Sincos(math.Pi * s.y / side)
 				speed, noise := s.speed*float64(1-2*class), 0.08+0.002*s.x
 				s.x = reflect(s.x+speed*sinX*cosY+noise*rng.NormFloat64(), 2*side)
-				s.y = reflect(s.y-speed*cosX*sinY+noise*rng.NormFloat64(), side)
+				s.y = reflect(s.y-speed*cosX*sinY+noise*rng.NormFloat64(), width)
 			}
 		}
 	}

@@ -115,7 +115,7 @@ func motionCalls() []benchCase {
 		on(0, "Compare", func(m model, _ tracks) error { return failure(motion.Compare(m, m)) }),
 		on(0, "Model.Map", func(m model, _ tracks) error { m.Map(); return nil }),
 		on(0, "Model.Save", func(m model, _ tracks) error { return m.Save(io.Discard) }),
-		noInput.sized(0, 1).library("motion.Load", "model-4-128.json", func(inputs []string) func() error {
+		noInput.sized(0, 1).library("motion.Load", "squaremodel-4-128.json", func(inputs []string) func() error {
 			saved := must(os.ReadFile(inputs[0]))
 			return func() error { return failure(motion.Load(bytes.NewReader(saved))) }
 		}),
