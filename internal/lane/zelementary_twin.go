@@ -2,15 +2,13 @@
 
 package lane
 
-import "math"
-
 func expValuesGo[F Float](dst []F, x []F, n int) {
 	p1 := 0
 	p2 := 0
 	for i3 := 0; i3 < n; i3 += 1 {
-		v4 := x[p2+i3]
-		v5 := F(math.Exp(float64(v4)))
-		dst[p1+i3] = v5
+		v4 := *at(x, p2+i3)
+		v5 := F(exp(float64(v4)))
+		*at(dst, p1+i3) = v5
 	}
 }
 
@@ -18,8 +16,8 @@ func logValuesGo[F Float](dst []F, x []F, n int) {
 	p1 := 0
 	p2 := 0
 	for i3 := 0; i3 < n; i3 += 1 {
-		v4 := x[p2+i3]
-		v5 := F(math.Log(float64(v4)))
-		dst[p1+i3] = v5
+		v4 := *at(x, p2+i3)
+		v5 := F(log(float64(v4)))
+		*at(dst, p1+i3) = v5
 	}
 }

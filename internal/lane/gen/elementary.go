@@ -40,7 +40,7 @@ func (v Vector) Polynomial(terms int, coefficient func(i int) float64) Vector {
 func (v Vector) Exp() Vector {
 	k := v.k
 	if k.isTwin() {
-		return v.call("Exp")
+		return k.expression("%s(exp(float64(%s)))", k.floatType, v.text)
 	}
 	f := floatFormats[k.precision]
 	r := v.Max(k.Const(-f.bias * math.Ln2)).Min(k.Const((f.bias + 1) * math.Ln2))
@@ -61,7 +61,7 @@ func (v Vector) Exp() Vector {
 func (v Vector) LogPositive() Vector {
 	k := v.k
 	if k.isTwin() {
-		return v.call("Log")
+		return k.expression("%s(logPositive(float64(%s)))", k.floatType, v.text)
 	}
 	f := floatFormats[k.precision]
 	addBits := func(v Vector, pattern uint64) Vector { return v.with(k.bits(pattern), k.asm.VPADDD, k.asm.VPADDQ) }
@@ -80,7 +80,7 @@ func (v Vector) LogPositive() Vector {
 func (v Vector) Log() Vector {
 	k := v.k
 	if k.isTwin() {
-		return v.call("Log")
+		return k.expression("%s(log(float64(%s)))", k.floatType, v.text)
 	}
 	smallest := k.Const(math.Ldexp(1, 1-int(floatFormats[k.precision].bias)))
 	result := v.IfLess(smallest, k.Const(math.Inf(-1)), v.LogPositive())

@@ -90,7 +90,7 @@ func (p Pointer) position() string {
 	return fmt.Sprintf("%s%s%+d", p.cursor, p.index, p.offset)
 }
 
-func (p Pointer) element() string { return p.slice + "[" + p.position() + "]" }
+func (p Pointer) element() string { return "*at(" + p.slice + ", " + p.position() + ")" }
 
 // Int reads an int32.
 func (p Pointer) Int() Int {

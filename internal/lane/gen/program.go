@@ -34,7 +34,7 @@ func runProgram(k *Kernel) {
 		for i := range sums {
 			sums[i] = k.Zero()
 		}
-		row := func(offset Int) Pointer { return rows.Index(offset).Window(len(sums)) }
+		row := func(offset Int) Pointer { return rows.Index(offset) }
 		k.CountDown(k.Int("steps").Copy(), func() {
 			start, plus := code.IntPair()
 			minus, ending := code.At(2).IntPair()
@@ -170,12 +170,4 @@ func (p Pointer) IntPair() (first, second Int) {
 	k.asm.MOVLQSX(both.As32(), low)
 	k.asm.SARQ(operand.U8(32), both)
 	return Int{k: k, op: low}, Int{k: k, op: both}
-}
-
-// Window is p, for reaching the next n vectors. The twin checks their bounds once.
-func (p Pointer) Window(n int) Pointer {
-	if !p.k.isTwin() {
-		return p
-	}
-	return Pointer{k: p.k, slice: p.k.declare("w", "(*[%d]%s)(%s[%s:])", n, p.k.floatType, p.slice, p.position()), cursor: "0"}
 }
