@@ -24,14 +24,25 @@ type System struct {
 	stride       int
 	solution     []float64
 	backend      lane.Backend
+	// A system that multigrid solves leaves out gap zeros after the first near entries of each row's band.
+	multigrid *multigrid
+	gap       int
 }
 
-const tile = lane.RowTile
+const tile, near = lane.RowTile, 4
 
 // NewSystem returns a system of zeros. The border must be under lane.RowTile.
 func NewSystem(g Grid, block, border int) *System {
+	return newSystem(g, block, border, block == 2 && min(g.Columns, g.Rows) >= multigridSide)
+}
+
+func newSystem(g Grid, block, border int, iterative bool) *System {
 	s := &System{grid: g, block: block, border: border, size: g.Nodes() * block, reach: (min(g.Columns, g.Rows)+2)*block - 1, backend: lane.Best}
 	s.stride = tile + s.reach + 1 + tile
+	if short := min(g.Columns, g.Rows); iterative {
+		s.multigrid, s.gap = newMultigrid(g.Nodes()/short, short, border), 2*(short-1)-1-near
+		s.stride -= s.gap + tile
+	}
 	s.band, s.corner, s.solution = make([]float64, s.size*s.stride), make([]float64, border*tile), make([]float64, s.size+s.reach)
 	return s
 }
@@ -54,16 +65,21 @@ func (s *System) Node(node int) int {
 func (s *System) Border() int { return s.size }
 
 // Add adds v to the entry (i, j), which is also the entry (j, i).
-func (s *System) Add(i, j int, v float64) {
+func (s *System) Add(i, j int, v float64) { *s.entry(i, j) += v }
+
+func (s *System) entry(i, j int) *float64 {
 	i, j = min(i, j), max(i, j)
 	switch {
-	case j < s.size:
-		s.band[i*s.stride+tile+j-i] += v
-	case i < s.size:
-		s.band[i*s.stride+j-s.size] += v
+	case i >= s.size:
+		return &s.corner[(i-s.size)*tile+j-s.size]
+	case j >= s.size:
+		j -= s.size
+	case j-i < near:
+		j += tile - i
 	default:
-		s.corner[(i-s.size)*tile+j-s.size] += v
+		j += tile - i - s.gap
 	}
+	return &s.band[i*s.stride+j]
 }
 
 // AddRight adds v to the right-hand side.
@@ -72,6 +88,9 @@ func (s *System) AddRight(i int, v float64) { s.Add(i, s.size+s.border, v) }
 // Solve returns the unknowns, or false if the matrix is not positive definite. It uses the system
 // up, and the result lasts until the next Clear.
 func (s *System) Solve() (nodes, border []float64, ok bool) {
+	if s.multigrid != nil {
+		return s.multigrid.solve(s)
+	}
 	if !s.factorise() {
 		return nil, nil, false
 	}
