@@ -2,6 +2,7 @@ package walk
 
 import (
 	"math"
+	"slices"
 
 	"github.com/covary-go/covary/internal/lane"
 )
@@ -112,8 +113,8 @@ func (draws Draws) NonZero() float64 {
 // Quantile returns the least value at or under which the weights reach p. It selects without
 // sorting, in linear time.
 func (draws Draws) Quantile(p float64) float64 {
-	for len(draws) > 0 {
-		pivot, less, more := draws[len(draws)/2].Value, 0, len(draws)
+	for total := 1.0; len(draws) > 0; {
+		pivot, less, more := draws.pivot(p/total), 0, len(draws)
 		var under, equal float64
 		for i := 0; i < more; {
 			switch d := draws[i]; {
@@ -131,12 +132,26 @@ func (draws Draws) Quantile(p float64) float64 {
 		}
 		switch {
 		case p <= under && less > 0:
-			draws = draws[:less]
+			draws, total = draws[:less], under
 		case p <= under+equal || more == len(draws):
 			return pivot
 		default:
-			draws, p = draws[more:], p-under-equal
+			draws, p, total = draws[more:], p-under-equal, total-under-equal
 		}
 	}
 	return math.NaN()
+}
+
+// pivot returns a value a little nearer the median than a quantile is. For a band's ends, one pass
+// with predictable branches then sets most draws aside.
+func (draws Draws) pivot(share float64) float64 {
+	var sample [16]float64
+	if len(draws) < 16*len(sample) || !(share >= 0 && share <= 1) {
+		return draws[len(draws)/2].Value
+	}
+	for i := range sample {
+		sample[i] = draws[i*len(draws)/len(sample)].Value
+	}
+	slices.Sort(sample[:])
+	return sample[int(1+share*float64(len(sample)-3)+0.5)]
 }
