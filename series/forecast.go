@@ -115,13 +115,7 @@ func (f *Filter) Forecast(dst *mat.SymDense, q Quantity, horizon int) error {
 		f.Covariance(dst, horizon)
 		standardize(dst, 1)
 	case VolatilityQuantity:
-		f.Covariance(dst, horizon)
-		m := dst.RawSymmetric()
-		for i := range m.N {
-			row := m.Data[i*m.Stride:][:m.N]
-			row[i] = math.Sqrt(row[i])
-			floats.Scale(0, row[i+1:])
-		}
+		f.volatility(dst, horizon)
 	case PrecisionQuantity, PartialCorrelationQuantity:
 		if err := f.precision(dst, horizon); err != nil {
 			return err
@@ -133,6 +127,28 @@ func (f *Filter) Forecast(dst *mat.SymDense, q Quantity, horizon int) error {
 		return fmt.Errorf("unknown quantity %v", q)
 	}
 	return nil
+}
+
+// volatility sets the diagonal to standard deviations, and the rest to zero where it is not NaN.
+func (f *Filter) volatility(dst *mat.SymDense, horizon int) {
+	d := len(f.names)
+	step := d + 1 // from one variance in f.matrix to the next
+	if diagonal, ok := f.engine.(engine.Diagonal); ok && f.begun && horizon == 1 {
+		diagonal.Variances(f.matrix, horizon)
+		step = 1
+	} else {
+		f.fillMatrix(horizon)
+	}
+	resize(dst, d)
+	dst.Zero()
+	for i := range d {
+		source, slope := f.basis(i)
+		deviation := math.Sqrt(slope * slope * f.matrix[source*step])
+		dst.SetSym(i, i, deviation)
+		for j := 0; j < d && math.IsNaN(deviation); j++ {
+			dst.SetSym(i, j, deviation)
+		}
+	}
 }
 
 // standardize rescales a matrix to a unit diagonal, and multiplies the other entries by sign.

@@ -1,13 +1,12 @@
 package spd
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/covary-go/covary/internal/lane"
+	dense "github.com/covary-go/covary/internal/square"
 )
 
 // A square is a d×d matrix stored by rows. Zeros pad each row to a whole number of vectors, so that
@@ -86,58 +85,20 @@ func (s *square) scaleRows(factors []float64, a *square) {
 	}
 }
 
-// cholesky sets s to the upper triangular R with R'R = a, reading a's upper triangle. It returns the
-// least share of a diagonal entry that the earlier variables leave unexplained, which is small when
-// a is nearly singular whatever its units, and zero if the factorisation breaks down.
+// cholesky sets s to the upper triangular R with R'R = a, and returns what dense.Cholesky does.
 func (s *square) cholesky(a *square) (leastPivot float64) {
-	leastPivot = 1
-	clear(s.data)
-	for i := range s.d {
-		s.combineRows(i, s.data[i:], s.stride, 0, i)
-		row, source := s.row(i)[i:s.d], a.row(i)[i:s.d]
-		pivot := source[0] - row[0]
-		if !(pivot > 0) || pivot > math.MaxFloat64 {
-			return 0
-		}
-		if pivot < leastPivot*source[0] {
-			leastPivot = pivot / source[0]
-		}
-		scale := 1 / math.Sqrt(pivot)
-		for j, v := range source {
-			row[j] = (v - row[j]) * scale
-		}
-	}
-	return leastPivot
+	return dense.Cholesky(s.data, a.data, s.d, s.d)
 }
 
 // invertUpper sets s to the inverse of the upper triangular r.
 func (s *square) invertUpper(r *square) {
 	clear(s.data)
 	for i := s.d - 1; i >= 0; i-- {
-		s.combineRows(i, r.row(i)[i+1:], 1, i+1, s.d-1-i)
+		dense.AddRows(s.data, s.d, i, r.row(i)[i+1:], 1, i+1, s.d-1-i)
 		row, scale := s.row(i)[i:s.d], 1/r.at(i, i)
 		row[0] = -1
 		for j := range row {
 			row[j] *= -scale
-		}
-	}
-}
-
-// combineRows sets row i, from the diagonal on, to a combination of n rows from the given one. Their
-// coefficients are step apart. Row i must be zero.
-func (s *square) combineRows(i int, coefficients []float64, step, first, n int) {
-	row := s.row(i)
-	if n*(s.d-i) > 12 { // below this, the work costs less than a call of the kernel
-		from := i &^ (vectorLength - 1)
-		product(row[from:], 0, coefficients, 0, step, s.data[first*s.stride+from:], s.stride, 1, n, s.stride-from, false)
-		clear(row[from:i])
-		return
-	}
-	row = row[i:s.d]
-	for k := range n {
-		c := coefficients[k*step]
-		for j, v := range s.data[(first+k)*s.stride+i:][:len(row)] {
-			row[j] += c * v
 		}
 	}
 }

@@ -161,6 +161,32 @@ func (e *Engine) jumpChance() float64 {
 func (e *Engine) Covariance(dst []float64, horizon int) {
 	d := len(e.started)
 	clear(dst[:d*d])
+	e.eachStage(horizon, func(shape *square.Matrix, stretch, inflation float64) {
+		e.forecast.RankOne(shape, stretch, e.shape.leading)
+		for _, i := range e.active {
+			row, out := e.forecast.Row(i), dst[i*d:(i+1)*d]
+			row[i] += e.law.chance[i] * e.law.size[i]
+			for j := range out {
+				out[j] += inflation * (e.sizes[i] * e.sizes[j]) * row[j]
+			}
+		}
+	})
+}
+
+// Variances implements engine.Diagonal.
+func (e *Engine) Variances(dst []float64, horizon int) {
+	clear(dst[:len(e.started)])
+	e.eachStage(horizon, func(shape *square.Matrix, stretch, inflation float64) {
+		for _, i := range e.active {
+			spread := shape.At(i, i) + stretch*e.shape.leading[i]*e.shape.leading[i] + e.law.chance[i]*e.law.size[i]
+			dst[i] += inflation * (e.sizes[i] * e.sizes[i]) * spread
+		}
+	})
+}
+
+// eachStage visits the groups of rows within a horizon, with e.sizes set for each. A group's covariance
+// is inflation times the sizes' outer product times (shape + stretch leading leading' + the jumps).
+func (e *Engine) eachStage(horizon int, visit func(shape *square.Matrix, stretch, inflation float64)) {
 	if len(e.active) == 0 {
 		return
 	}
@@ -175,19 +201,12 @@ func (e *Engine) Covariance(dst []float64, horizon int) {
 			weights := future.weights(e.shape)
 			shape, err = e.forecast, e.shape.mix(e.forecast, &weights)
 		}
-		e.forecast.RankOne(shape, math.Expm1(e.logStretch(float64(middle)))/s.reach, e.shape.leading)
 		e.scales.ahead(e.sizes, float64(middle))
 		inflation := float64(count) * e.law.nu / (e.law.nu - 2)
 		if err != nil {
 			inflation = math.NaN() // Observe reports the cause
 		}
-		for _, i := range e.active {
-			row, out := e.forecast.Row(i), dst[i*d:(i+1)*d]
-			row[i] += e.law.chance[i] * e.law.size[i]
-			for j := range out {
-				out[j] += inflation * (e.sizes[i] * e.sizes[j]) * row[j]
-			}
-		}
+		visit(shape, math.Expm1(e.logStretch(float64(middle)))/s.reach, inflation)
 	}
 }
 

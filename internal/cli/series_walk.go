@@ -115,10 +115,11 @@ func triangleOf(q series.Quantity) triangle {
 
 func (t triangle) each(d int, visit func(i, j int)) {
 	for i := range d {
-		for j := range i + 1 {
-			if j == i && t.diagonal || j < i && t.below {
-				visit(i, j)
-			}
+		for j := 0; j < i && t.below; j++ {
+			visit(i, j)
+		}
+		if t.diagonal {
+			visit(i, i)
 		}
 	}
 }

@@ -38,6 +38,12 @@ type Stopper interface {
 	Stop(i int)
 }
 
+// A Diagonal is an Engine that finds the variances alone in much less time than the whole matrix.
+type Diagonal interface {
+	// Variances fills dst with the diagonal of Covariance.
+	Variances(dst []float64, horizon int)
+}
+
 // A Row is one observation. Engines neither keep nor change its slices.
 type Row struct {
 	// Values holds NaN for a missing cell. At least one cell is present.

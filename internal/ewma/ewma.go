@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/covary-go/covary/internal/engine"
+	"github.com/covary-go/covary/internal/square"
 )
 
 // ridge is the share of each covariance that is dropped, so that the forecast has an inverse even
@@ -26,16 +26,18 @@ type Engine struct {
 	floors  []float64 // of the variances, which a stuck variable would drive to zero
 
 	// Scratch.
-	order  []int // the variables present in the row, then the others
-	factor []float64
-	filled []float64
+	order []int // the variables present in the row, then the others
+	// arranged is the forecast in that order, and factor its Cholesky factor, both with padded rows.
+	arranged, factor []float64
+	filled           []float64
 }
 
 // New returns an engine for d variables, in which a row's weight halves every halfLife rows.
 func New(d int, halfLife float64) *Engine {
 	return &Engine{
 		d: d, rate: 1 - math.Exp2(-1/halfLife),
-		moments: make([]float64, d*d), factor: make([]float64, d*d), floors: make([]float64, d), filled: make([]float64, d),
+		moments: make([]float64, d*d), floors: make([]float64, d), filled: make([]float64, d),
+		arranged: make([]float64, d*square.Stride(d)), factor: make([]float64, d*square.Stride(d)),
 	}
 }
 
@@ -60,9 +62,18 @@ func (e *Engine) forecast(i, j int) float64 {
 // Covariance implements engine.Engine.
 func (e *Engine) Covariance(dst []float64, horizon int) {
 	for i := range e.d {
-		for j := range e.d {
-			dst[i*e.d+j] = float64(horizon) * e.forecast(i, j)
+		for j, moment := range e.moments[i*e.d:][i:e.d] {
+			covariance := float64(horizon) * ((1 - ridge) * moment)
+			dst[i*e.d+i+j], dst[(i+j)*e.d+i] = covariance, covariance
 		}
+		dst[i*e.d+i] = float64(horizon) * e.forecast(i, i)
+	}
+}
+
+// Variances implements engine.Diagonal.
+func (e *Engine) Variances(dst []float64, horizon int) {
+	for i := range e.d {
+		dst[i] = float64(horizon) * e.forecast(i, i)
 	}
 }
 
@@ -70,20 +81,27 @@ func (e *Engine) Covariance(dst []float64, horizon int) {
 func (e *Engine) Observe(row engine.Row) (engine.Score, error) {
 	present := e.arrange(row.Values)
 	n := len(e.order)
+	stride := square.Stride(n)
 	for a, i := range e.order {
-		for b, j := range e.order[a:] {
-			e.factor[a*n+a+b] = e.forecast(i, j)
+		dst := e.arranged[a*stride:][:n]
+		if present == e.d {
+			floats.ScaleTo(dst[a:], 1-ridge, e.moments[a*n:][a:n])
+			dst[a] = e.forecast(a, a)
+			continue
+		}
+		for b := a; b < n; b++ {
+			dst[b] = e.forecast(i, e.order[b])
 		}
 	}
-	root, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Upper, N: present, Stride: n, Data: e.factor})
-	if !ok {
+	if square.Cholesky(e.factor, e.arranged, n, present) == 0 {
 		return engine.Score{}, errors.New("the moving average is not positive definite")
 	}
+	root := blas64.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, N: present, Stride: stride, Data: e.factor}
 	white := e.filled[:present]
 	logDensity := -float64(present) / 2 * math.Log(2*math.Pi)
 	for a, i := range e.order[:present] {
 		white[a] = row.Values[i]
-		logDensity -= math.Log(e.factor[a*n+a])
+		logDensity -= math.Log(e.factor[a*stride+a])
 	}
 	blas64.Trsv(blas.Trans, root, blas64.Vector{N: present, Inc: 1, Data: white})
 	q := floats.Dot(white, white)
@@ -113,12 +131,11 @@ func (e *Engine) arrange(values []float64) int {
 // learn averages in E[x x' | the cells present]. With S_oo = U'U and B = U'^-1 S_om, the missing
 // cells have mean B' U'^-1 x_o and covariance S_mm - B'B.
 func (e *Engine) learn(values []float64, root blas64.Triangular) {
-	n, present := len(e.order), root.N
+	n, present, stride := len(e.order), root.N, root.Stride
 	if missing := n - present; missing > 0 {
-		b := blas64.General{Rows: present, Cols: missing, Stride: n, Data: e.factor[present:]}
-		blas64.Trsm(blas.Left, blas.Trans, 1, root, b)
+		b := blas64.General{Rows: present, Cols: missing, Stride: stride, Data: e.factor[present:]}
 		blas64.Gemv(blas.Trans, 1, b, blas64.Vector{N: present, Inc: 1, Data: e.filled}, 0, blas64.Vector{N: missing, Inc: 1, Data: e.filled[present:]})
-		blas64.Syrk(blas.Trans, -1, b, 1, blas64.Symmetric{Uplo: blas.Upper, N: missing, Stride: n, Data: e.factor[present*n+present:]})
+		blas64.Syrk(blas.Trans, -1, b, 1, blas64.Symmetric{Uplo: blas.Upper, N: missing, Stride: stride, Data: e.arranged[present*stride+present:]})
 	}
 	for a, i := range e.order[:present] {
 		e.filled[a] = values[i]
@@ -127,10 +144,17 @@ func (e *Engine) learn(values []float64, root blas64.Triangular) {
 	e.rows++
 	rate := max(e.rate, 1/float64(e.rows+2*n))
 	for a, i := range e.order {
+		if present == e.d {
+			cells, x := e.moments[a*n:][a:n], e.filled[a]
+			for b, y := range e.filled[a:n] {
+				cells[b] += rate * (x*y - cells[b])
+			}
+			continue
+		}
 		for b := a; b < n; b++ {
 			j, product := e.order[b], e.filled[a]*e.filled[b]
 			if a >= present {
-				product += e.factor[a*n+b]
+				product += e.arranged[a*stride+b]
 			}
 			cell := &e.moments[min(i, j)*e.d+max(i, j)]
 			*cell += rate * (product - *cell)
