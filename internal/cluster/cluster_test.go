@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/workflowservice/v1"
 
 	"github.com/covary-go/covary/motion"
 )
@@ -148,13 +149,18 @@ func (s *scenario) workflowID(t *testing.T) string {
 	return filepath.Base(filepath.Dir(s.awaitFile(t, "job")))
 }
 
+func (s *scenario) describe(t *testing.T, id string) *workflowservice.DescribeWorkflowExecutionResponse {
+	description, err := s.client.DescribeWorkflow(t.Context(), id, "")
+	check(t, err)
+	return description.RawResponse
+}
+
 func (s *scenario) testInterrupt(t *testing.T) {
 	job := s.startEndless(t, newPath(t))
 	id := s.workflowID(t)
 	check(t, job.Process.Signal(os.Interrupt))
 	job.end(t, 1)
-	state, err := s.client.DescribeWorkflowExecution(t.Context(), id, "")
-	check(t, err)
+	state := s.describe(t, id)
 	if status := state.GetWorkflowExecutionInfo().GetStatus(); status != enums.WORKFLOW_EXECUTION_STATUS_TERMINATED {
 		t.Errorf("the workflow is %v", status)
 	}
@@ -169,8 +175,7 @@ func (s *scenario) stall(t *testing.T, out string) (job *process, id string, wor
 	check(t, syscall.Mkfifo(shard+".pipe", 0o600))
 	check(t, os.Rename(shard+".pipe", shard))
 	eventually(t, "a worker to be held", func() bool {
-		state, err := s.client.DescribeWorkflowExecution(t.Context(), id, "")
-		check(t, err)
+		state := s.describe(t, id)
 		for _, a := range state.GetPendingActivities() {
 			// Only a task that is held goes on sending heartbeats.
 			if a.GetActivityType().GetName() == string(summing) && a.GetLastHeartbeatTime().AsTime().Sub(a.GetLastStartedTime().AsTime()) > time.Second {
@@ -189,8 +194,7 @@ func (s *scenario) stall(t *testing.T, out string) (job *process, id string, wor
 func (s *scenario) testKills(t *testing.T) {
 	out := newPath(t)
 	job, id, worker := s.stall(t, out)
-	first, err := s.client.DescribeWorkflowExecution(t.Context(), id, "")
-	check(t, err)
+	first := s.describe(t, id)
 	job.kill()
 	s.workers[worker].kill()
 	s.startFit(t, out).end(t, 0)

@@ -126,6 +126,9 @@ func (f folder) allScores(ctx context.Context, shards int) iter.Seq2[motion.Trac
 		yieldShard := func(shard int) (more bool, err error) {
 			var index scoreIndex
 			file, err := spill.Open(f.scores(shard), &index)
+			if err != nil {
+				return false, err
+			}
 			defer file.Close()
 			for i := 0; i < len(index.Blocks) && err == nil; i++ {
 				var batch []stored
