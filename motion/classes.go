@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/covary-go/covary/internal/em"
 	"github.com/covary-go/covary/internal/parallel"
 	"github.com/covary-go/covary/track"
@@ -71,7 +69,8 @@ func countClasses(ctx context.Context, tracks track.Source, classOf ClassOf) (cl
 
 // WithClasses returns the same model, able to classify. Each class starts from the model, and learns
 // either its own switching alone or its own fields too, whichever classifies held-out tracks better.
-// Those tracks also set how sure the probabilities are. Of the options, only Threads is used.
+// Those tracks also set how much a track's speeds count, and how sure the probabilities are. Of the
+// options, only Threads is used.
 func (m *Model) WithClasses(ctx context.Context, tracks track.Source, classOf ClassOf, o Options) (*Model, error) {
 	if err := m.Accepts(tracks.Frame()); err != nil {
 		return nil, err
@@ -80,14 +79,14 @@ func (m *Model) WithClasses(ctx context.Context, tracks track.Source, classOf Cl
 	if err := l.gather(ctx, tracks, classOf); err != nil {
 		return nil, err
 	}
-	c, least := new(classifier), math.Inf(1)
+	c, least := &classifier{Speeds: l.speeds(noFold)}, math.Inf(1)
 	for _, shared := range []bool{true, false} {
 		outcomes, err := l.crossValidate(ctx, shared)
 		if err != nil {
 			return nil, err
 		}
-		if t, loss := l.fitTemper(outcomes); loss < least {
-			_, accuracy := l.judgeTemper(t, outcomes)
+		if t, loss := fitTemper(l.classes, outcomes); loss < least {
+			_, accuracy := t.judge(l.classes, outcomes)
 			c.ClassSummary, c.Temper, least = ClassSummary{l.classes, shared, accuracy}, t, loss
 		}
 	}
@@ -135,18 +134,29 @@ func (l *classLesson) gather(ctx context.Context, tracks track.Source, classOf C
 
 const noFold = -1
 
+func leaveOut(examples [][]track.Point, fold int) (pieces []em.Piece) {
+	for i, points := range examples {
+		if i%folds != fold {
+			pieces = append(pieces, points)
+		}
+	}
+	return pieces
+}
+
+func (l *classLesson) speeds(fold int) (laws []speedLaw) {
+	for _, examples := range l.examples {
+		laws = append(laws, fitSpeedLaw(l.scene, &l.file.Form.Grid, leaveOut(examples, fold)))
+	}
+	return laws
+}
+
 // learn takes members to each class, leaving one fold of its tracks out.
 func (l *classLesson) learn(ctx context.Context, members []*em.Result, shared bool, fold int) ([][]*em.Result, error) {
 	const switchingPasses, wholePasses = 5, 8
 	settings := em.Settings{Global: l.file.Covariance == GlobalCovariance, NoisePull: l.file.PriorStrength}
 	learned := make([][]*em.Result, len(l.classes))
 	for class, examples := range l.examples {
-		var pieces []em.Piece
-		for i, points := range examples {
-			if i%folds != fold {
-				pieces = append(pieces, points)
-			}
-		}
+		pieces := leaveOut(examples, fold)
 		var err error
 		switch {
 		case shared:
@@ -163,14 +173,6 @@ func (l *classLesson) learn(ctx context.Context, members []*em.Result, shared bo
 	return learned, nil
 }
 
-// An outcome is a held-out track's likelihoods, and its true class.
-type outcome struct {
-	likelihoods
-	class int
-	// weight is how many of its class's tracks it stands for.
-	weight float64
-}
-
 // crossValidate uses the best member alone.
 func (l *classLesson) crossValidate(ctx context.Context, shared bool) (outcomes []outcome, err error) {
 	filters := make([]em.Filter, parallel.Threads(l.threads))
@@ -179,11 +181,11 @@ func (l *classLesson) crossValidate(ctx context.Context, shared bool) (outcomes 
 		if err != nil {
 			return nil, err
 		}
-		ensembles := ensemblesOf(l.scene, classes)
+		ensembles, speeds := ensemblesOf(l.scene, classes), l.speeds(fold)
 		for class, examples := range l.examples {
 			own, weight := make([]outcome, (len(examples)-fold+folds-1)/folds), float64(l.classes[class].Tracks)/float64(len(examples))
 			err := parallel.For(ctx, l.threads, len(own), func(worker, i int) error {
-				own[i] = outcome{weigh(&filters[worker], ensembles, examples[fold+i*folds]), class, weight}
+				own[i] = outcome{weigh(&filters[worker], ensembles, speeds, examples[fold+i*folds]), class, weight}
 				return nil
 			})
 			if err != nil {
@@ -193,37 +195,4 @@ func (l *classLesson) crossValidate(ctx context.Context, shared bool) (outcomes 
 		}
 	}
 	return outcomes, nil
-}
-
-// fitTemper finds the temper with the least loss.
-func (l *classLesson) fitTemper(outcomes []outcome) (best temper, least float64) {
-	least = math.Inf(1)
-	for _, damping := range []float64{0, 0.5, 1} {
-		// The loss is convex in the trust.
-		for trust, last := 1.0/1024, math.Inf(1); trust < math.Pow(1024, damping)*1.01; trust *= math.Sqrt2 {
-			loss, _ := l.judgeTemper(temper{trust, damping}, outcomes)
-			if loss > last {
-				break
-			}
-			if last = loss; loss < least {
-				best, least = temper{trust, damping}, loss
-			}
-		}
-	}
-	return best, least
-}
-
-// judgeTemper gives the mean log loss and the accuracy. The loss doubts the labels by one track's worth, so that
-// a sample with no mistakes does not earn certainty.
-func (l *classLesson) judgeTemper(t temper, outcomes []outcome) (loss, accuracy float64) {
-	doubt, total := 1/float64(len(outcomes)+2), 0.0
-	var logs []float64
-	for _, o := range outcomes {
-		logs = t.logProbabilities(logs[:0], l.classes, o.likelihoods)
-		loss -= o.weight * ((1-doubt)*logs[o.class] + doubt*floats.Sum(logs)/float64(len(logs)))
-		if total += o.weight; floats.MaxIdx(logs) == o.class {
-			accuracy += o.weight
-		}
-	}
-	return loss / total, accuracy / total
 }

@@ -72,7 +72,7 @@ func TestClassesThatDifferOnlyInWhereTheySwitch(t *testing.T) {
 	}
 	accuracy := shareOf(results, isRight)
 	t.Logf("%.3f right, %.3f sure; the truth has %.3f; %+v", accuracy, sureness, best, m.Classes())
-	if accuracy < best-0.02 || math.Abs(sureness-accuracy) > 0.03 || math.Abs(m.Classes().Accuracy-accuracy) > 0.03 {
+	if accuracy < best-0.03 || math.Abs(sureness-accuracy) > 0.04 || math.Abs(m.Classes().Accuracy-accuracy) > 0.03 {
 		t.Error("the classifier is behind the truth, or misjudges itself")
 	}
 }

@@ -27,7 +27,7 @@ type Class struct {
 type ClassSummary struct {
 	// Classes are in the order of their names.
 	Classes []Class `json:"classes"`
-	// SharedFields is whether the classes differ in their switching alone.
+	// SharedFields is whether the classes differ in their switching and their speeds alone.
 	SharedFields bool `json:"sharedFields"`
 	// Accuracy is the share of tracks that were classified rightly with their own class held out.
 	Accuracy float64 `json:"accuracy"`
@@ -61,7 +61,7 @@ func (m *Model) Classify(ctx context.Context, tracks track.Source, o ClassifyOpt
 	}
 	ensembles := m.classEnsembles()
 	return eachTrack(ctx, m, tracks, o.Threads, 4, func(w *workspace, t track.Track) TrackClass {
-		p := c.Temper.logProbabilities(nil, c.Classes, weigh(&w.Filter, ensembles, t.Points))
+		p := c.Temper.logProbabilities(nil, c.Classes, weigh(&w.Filter, ensembles, c.Speeds, t.Points))
 		for i := range p {
 			p[i] = math.Exp(p[i])
 		}
@@ -73,7 +73,8 @@ func (m *Model) Classify(ctx context.Context, tracks track.Source, o ClassifyOpt
 // scores the same steps.
 type classifier struct {
 	ClassSummary
-	Temper temper `json:"temper"`
+	Temper temper     `json:"temper"`
+	Speeds []speedLaw `json:"speeds"`
 	// Members is by class, and unpacked likewise.
 	Members  [][]memberFile `json:"members"`
 	unpacked [][]*em.Result
@@ -83,13 +84,16 @@ func (c *classifier) unpack(form em.Form) error {
 	if c == nil || c.unpacked != nil {
 		return nil
 	}
-	if n := len(c.Classes); n < 2 || n > MostClasses || len(c.Members) != n || !c.Temper.isValid() {
+	if n := len(c.Classes); n < 2 || n > MostClasses || len(c.Members) != n || len(c.Speeds) != n || !c.Temper.isValid() {
 		return errors.New("its classes are incomplete")
 	}
 	c.unpacked = make([][]*em.Result, len(c.Classes))
 	for i, class := range c.Classes {
 		if class.Tracks < 1 || len(c.Members[i]) < 1 || len(c.Members[i]) > em.MostMembers {
 			return fmt.Errorf("class %q has %d tracks and %d members", class.Name, class.Tracks, len(c.Members[i]))
+		}
+		if floats.Norm(c.Speeds[i][:], 1) > largestValue {
+			return fmt.Errorf("the speeds of class %q are out of range", class.Name)
 		}
 		var err error
 		if c.unpacked[i], err = unpackMembers(c.Members[i], form); err != nil {
@@ -104,45 +108,4 @@ func ensemblesOf(scene *em.Scene, classes [][]*em.Result) (ensembles []*em.Ensem
 		ensembles = append(ensembles, ensembleOf(scene, members))
 	}
 	return ensembles
-}
-
-// likelihoods are the log likelihoods of a track's steps under each class. A fault is no evidence.
-type likelihoods struct {
-	logs  []float64
-	steps int
-}
-
-func weigh(f *em.Filter, classes []*em.Ensemble, points []track.Point) likelihoods {
-	l, scores := likelihoods{logs: make([]float64, len(classes))}, make([]em.Score, 0, len(points))
-	for class, ensemble := range classes {
-		f.Ensemble, l.steps = ensemble, 0
-		for _, s := range f.Advance(scores, new(em.State), points) {
-			if !s.Fault {
-				l.logs[class] += s.LogDensity
-				l.steps++
-			}
-		}
-	}
-	return l
-}
-
-// A temper multiplies log likelihoods by Trust / steps^Damping. Real steps repeat each other's
-// evidence, so that their plain sum would be certain of nearly every track, right or wrong.
-type temper struct {
-	Trust   float64 `json:"trust"`
-	Damping float64 `json:"damping"`
-}
-
-func (t temper) isValid() bool {
-	return t.Trust > 0 && t.Trust < 1e6 && t.Damping >= 0 && t.Damping <= 1
-}
-
-// logProbabilities appends that of each class to dst, which must be empty.
-func (t temper) logProbabilities(dst []float64, classes []Class, l likelihoods) []float64 {
-	weight := t.Trust / math.Pow(float64(max(l.steps, 1)), t.Damping)
-	for i, class := range classes {
-		dst = append(dst, math.Log(float64(class.Tracks))+weight*l.logs[i])
-	}
-	floats.AddConst(-floats.LogSumExp(dst), dst)
-	return dst
 }

@@ -4,7 +4,8 @@
 // Markov chain that depends on place. The fields, their covariances and the switching are bilinear
 // on a grid. By default a step also depends on the track's recent velocities, and has heavy tails.
 //
-// [Fit] learns a [Model], which scores, labels, forecasts, simulates and maps. Results are in the
+// [Fit] learns a [Model], which scores, labels, forecasts, simulates and maps; see also [Model.Oddest],
+// [Model.WithClasses], [Model.Follow] and [Model.Evaluate]. Results are in the
 // units of the tracks; for tracks in degrees, places are in degrees and lengths in metres, east and
 // north. Every covariance is a true covariance, never a Student-t scale matrix. Results do not depend
 // on the number of threads, and a Model is safe to share between goroutines.

@@ -78,9 +78,9 @@ func (c *classColumn) teach(cmd *cobra.Command, model *motion.Model, tracks trac
 	if err != nil {
 		return nil, err
 	}
-	summary, differ := model.Classes(), "their fields and their switching"
+	summary, differ := model.Classes(), "their fields, switching and speeds"
 	if summary.SharedFields {
-		differ = "their switching alone"
+		differ = "their switching and speeds"
 	}
 	var names []string
 	for _, class := range summary.Classes {

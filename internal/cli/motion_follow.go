@@ -137,6 +137,9 @@ func (s *pointStream) answer(fixes *track.Fixes) error {
 	return s.out.Flush()
 }
 
+// negligibleProbability is written as zero. Spelling out such numbers would be a third of the work.
+const negligibleProbability = 1e-9
+
 func (s *pointStream) appendLine(line []byte, id string, seen *motion.Sighting) []byte {
 	number := func(key string, x float64) { line = table.AppendJSONNumber(append(line, key...), x) }
 	line = table.AppendJSONText(append(line, `{"id":`...), id)
@@ -150,6 +153,9 @@ func (s *pointStream) appendLine(line []byte, id string, seen *motion.Sighting) 
 		line = strconv.AppendInt(append(line, `,"field":`...), int64(floats.MaxIdx(seen.Fields)), 10)
 		key := `,"fields":[`
 		for _, p := range seen.Fields {
+			if p < negligibleProbability {
+				p = 0
+			}
 			number(key, p)
 			key = ","
 		}
