@@ -13,24 +13,49 @@ import (
 // folds is how many ways the tracks are split.
 const folds = 5
 
-// deal splits pieces into folds. Where they are few it cuts them into stretches, and keeps those of
-// a piece together if it can.
+// deal splits pieces into folds, and cuts them into stretches where they are few. It keeps a track
+// in one fold, unless tracks are too few for that.
 func deal(pieces []em.Piece) (dealt [folds][]em.Piece) {
-	const enoughStretches, shortestStretch, enoughPieces = 100, 8, 2 * folds
-	longest, stretches := max(stepsIn(pieces)/enoughStretches, shortestStretch), 0
-	for i, piece := range pieces {
-		if len(pieces) >= enoughStretches {
-			longest = len(piece)
-		}
-		for stretch := range em.Pieces(piece, longest) {
-			fold := i % folds
-			if len(pieces) < enoughPieces {
-				fold = stretches % folds
+	const enoughStretches, shortestStretch, enoughTracks = 100, 8, 2 * folds
+	longest, stretches, tracks := max(stepsIn(pieces)/enoughStretches, shortestStretch), 0, byTrack(pieces)
+	for i, own := range tracks {
+		for _, piece := range own {
+			if len(pieces) >= enoughStretches {
+				longest = len(piece)
 			}
-			dealt[fold], stretches = append(dealt[fold], stretch), stretches+1
+			for stretch := range em.Pieces(piece, longest) {
+				fold := i % folds
+				if len(tracks) < enoughTracks {
+					fold = stretches % folds
+				}
+				dealt[fold], stretches = append(dealt[fold], stretch), stretches+1
+			}
 		}
 	}
 	return dealt
+}
+
+// byTrack groups the pieces that continue each other, in the order in which the groups start.
+func byTrack(pieces []em.Piece) (tracks [][]em.Piece) {
+	ends, next := map[track.Point]bool{}, map[track.Point][]em.Piece{}
+	for _, piece := range pieces {
+		ends[piece[len(piece)-1]] = len(piece) > 1
+	}
+	for _, piece := range pieces {
+		if ends[piece[0]] {
+			next[piece[0]] = append(next[piece[0]], piece)
+		} else {
+			tracks = append(tracks, []em.Piece{piece})
+		}
+	}
+	for i := range tracks {
+		for j := 0; j < len(tracks[i]); j++ {
+			end := tracks[i][j][len(tracks[i][j])-1]
+			tracks[i] = append(tracks[i], next[end]...)
+			delete(next, end)
+		}
+	}
+	return tracks
 }
 
 // allBut joins the folds but one.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/covary-go/covary/internal/em"
 	"github.com/covary-go/covary/internal/smc"
 	"github.com/covary-go/covary/track"
 )
@@ -180,6 +181,27 @@ func TestDamagedCalibrationIsRefused(t *testing.T) {
 		}
 		if _, err := Load(&saved); err == nil || !strings.Contains(err.Error(), "invalid model") {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestDealKeepsALongTrackInOneFold(t *testing.T) {
+	var pieces []em.Piece
+	for id := range 20 {
+		points := make([]track.Point, 61)
+		for i := range points {
+			points[i] = track.Point{T: float64(i), X: float64(id)}
+		}
+		pieces = slices.AppendSeq(pieces, em.Pieces(points, 10))
+	}
+	smc.NewStream(1).Shuffle(len(pieces), reflect.Swapper(pieces))
+	for fold, own := range deal(pieces) {
+		ids := map[float64]bool{}
+		for _, piece := range own {
+			ids[piece[0].X] = true
+		}
+		if len(ids) != 4 || stepsIn(own) != 4*60 {
+			t.Errorf("fold %d has %d steps of %d tracks", fold, stepsIn(own), len(ids))
 		}
 	}
 }
