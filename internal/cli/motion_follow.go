@@ -137,7 +137,7 @@ func (s *pointStream) answer(fixes *track.Fixes) error {
 	return s.out.Flush()
 }
 
-// negligibleProbability is written as zero. Spelling out such numbers would be a third of the work.
+// negligibleProbability is written as zero. Most fields have one, and digits are slow to spell.
 const negligibleProbability = 1e-9
 
 func (s *pointStream) appendLine(line []byte, id string, seen *motion.Sighting) []byte {
