@@ -17,10 +17,14 @@ var (
 // the two contrasts that red-green colour blindness leaves.
 var headingRamp = ramp{vermilion, rgb(0xd39e00), rgb(0x3fae7f), rgb(0x35a3d6), blue, rgb(0x3f3d9e), rgb(0x64195f), rgb(0xab2a40), vermilion}
 
-// colourOf gives the colour of a field's mark at a place, which points along a vector of the view.
-func (s *scene) colourOf(f *flow, p, vector vec) ink {
-	if !s.coloursByHeading() || f.aimless {
+// colourOf gives the colour of a field's mark at a place, which, if it is steady, points along a
+// vector of the view.
+func (s *scene) colourOf(f *flow, p, vector vec, steady bool) ink {
+	switch {
+	case !s.coloursByHeading():
 		return f.Colour
+	case f.still || !steady:
+		return grey
 	}
 	return headingColour(s.bearing(p, vector))
 }
@@ -48,42 +52,57 @@ func (s *scene) coloursByHeading() bool { return len(s.flows) > len(palette) }
 
 // describeFlows gives each field its words and its colour.
 func (s *scene) describeFlows() {
-	spreads, turns, fastest := make([]float64, len(s.flows)), make([]float64, len(s.flows)), 0.0
+	habits, fastest := make([]habit, len(s.flows)), 0.0
 	for k, f := range s.flows {
-		if spreads[k], turns[k] = s.summarise(f); f.Share > 0.01 {
-			fastest = max(fastest, f.speed)
+		if habits[k] = s.habitOf(f); f.Share > 0.01 {
+			fastest = max(fastest, habits[k].pace())
 		}
 	}
 	for k, f := range s.flows {
-		way, straight := s.directions()[sector(f.heading, 8)], f.heading.Norm()
-		f.Colour = headingColour(f.heading)
+		h := habits[k]
+		way, speed, straight := s.directions()[sector(h.heading, 8)], h.speed, h.heading.Norm()
+		f.Colour, f.still = grey, h.pace() < 0.08*fastest
 		switch {
-		case math.Hypot(f.speed, spreads[k]) < 0.08*fastest:
-			way, f.aimless = "nearly still", true
-		case f.speed < 0.4*spreads[k]:
-			way, f.aimless = "no steady direction", true
-		case straight < 0.5 && turns[k] > 0.6:
+		case f.still:
+			way, speed = "nearly still", h.pace()
+		case h.speed < 0.5*h.spread && h.twoWay > 0.5:
+			way, speed = "both ways", h.pace()
+		case h.speed < 0.5*h.spread:
+			way, speed = "no steady direction", h.pace()
+		case straight < 0.5 && h.turn > 0.6:
 			way = "anticlockwise"
-		case straight < 0.5 && turns[k] < -0.6:
+		case straight < 0.5 && h.turn < -0.6:
 			way = "clockwise"
 		case straight < 0.35:
 			way = "various ways"
 		case straight < 0.8:
-			way = "mostly " + way
+			way, f.Colour = "mostly "+way, headingColour(h.heading)
+		default:
+			f.Colour = headingColour(h.heading)
 		}
 		if !s.coloursByHeading() {
 			f.Colour = palette[k]
-		} else if f.aimless || straight < 0.35 {
-			f.Colour = grey
 		}
 		f.Name = "Field " + strconv.Itoa(f.number)
-		f.Description = fmt.Sprintf("%s, %s %s, %s of steps", way, spell(f.speed, 2), s.speedUnit(), spellPercent(f.Share))
+		f.Description = fmt.Sprintf("%s, %s %s, %s of steps", way, spell(speed, 2), s.speedUnit(), spellPercent(f.Share))
 	}
 }
 
-// summarise sets a field's mean speed and heading. It returns the mean spread, and how far the
-// field circles its centre: 1 is anticlockwise as drawn, and -1 clockwise.
-func (s *scene) summarise(f *flow) (spread, turn float64) {
+// A habit is a field's means, over its steps.
+type habit struct {
+	// speed is that of the mean velocity, and heading is its unit vector to the east and north.
+	speed, spread float64
+	heading       vec
+	// turn is 1 if the field circles its centre anticlockwise, as drawn, and -1 if clockwise.
+	turn float64
+	// twoWay is the share of steps that go to and fro along one axis.
+	twoWay float64
+}
+
+// pace is the speed of the steps themselves, as a root mean square.
+func (h habit) pace() float64 { return math.Hypot(h.speed, h.spread) }
+
+func (s *scene) habitOf(f *flow) (h habit) {
 	var total float64
 	var centre vec
 	weights := make([]float64, len(f.steps))
@@ -97,10 +116,11 @@ func (s *scene) summarise(f *flow) (spread, turn float64) {
 		p, w := s.lattice.Place(n), weight/total
 		l := s.lawAt(f, p)
 		along, out := unit(l.velocity), unit(p.Sub(centre))
-		f.speed, f.heading = f.speed+w*l.velocity.Norm(), f.heading.Add(s.bearing(p, along).Scale(w))
-		spread, turn = spread+w*l.spread(), turn+w*(out.Y*along.X-out.X*along.Y)
+		h.speed, h.heading = h.speed+w*l.velocity.Norm(), h.heading.Add(s.bearing(p, along).Scale(w))
+		h.spread, h.turn = h.spread+w*l.spread(), h.turn+w*(out.Y*along.X-out.X*along.Y)
+		h.twoWay += w * l.course(true, vec{}).Norm()
 	}
-	return spread, turn
+	return h
 }
 
 // unit returns the direction of v, or zero if it has none.
@@ -122,7 +142,7 @@ func (s *scene) spellLength(length float64) string {
 }
 
 func (s *scene) subtitle() string {
-	text := fmt.Sprintf("%s of motion, learned from %s. Lines follow the mean velocity; ellipses show how much it varies there.",
+	text := fmt.Sprintf("%s of motion, learned from %s. Lines follow the flow; ellipses show how much the velocity varies there.",
 		spellCount(len(s.flows), "field"), spellCount(s.summary.Steps, "step"))
 	if s.secondsAssumed {
 		text += " Times are taken to be seconds."
@@ -144,5 +164,5 @@ func (s *scene) colourKey() (key []keyEntry) {
 	for i := 0; i < 8; i += 2 {
 		key = append(key, keyEntry{headingRamp[i], s.directions()[i]})
 	}
-	return append(key, keyEntry{grey, "none"})
+	return append(key, keyEntry{grey, "mixed"})
 }

@@ -25,6 +25,20 @@ func (l *law) spread() float64 { return math.Sqrt(l.covariance.Trace()) }
 // steady reports whether most steps go roughly the way of the mean.
 func (l *law) steady() bool { return l.velocity.Norm() > 0.7*l.spread() }
 
+// course is the unit vector that a line follows, or zero if none does. Where the mean is lost in a
+// long ellipse, as in a channel that is used both ways, it is the ellipse's axis, nearest to ahead.
+func (l *law) course(twoWay bool, ahead vec) vec {
+	large, small := l.covariance.Eigenvalues()
+	switch {
+	case !twoWay && l.steady():
+		return unit(l.velocity)
+	case twoWay && !l.steady() && large > 3*small:
+		sin, cos := math.Sincos(l.covariance.Angle())
+		return xy(cos, sin).Scale(math.Copysign(1, ahead.Dot(xy(cos, sin))))
+	}
+	return vec{}
+}
+
 // A flow is one of the model's fields, with where it is used.
 type flow struct {
 	Name        string  `json:"name"`
@@ -38,11 +52,8 @@ type flow struct {
 	steps, passes []float64
 	// The field is drawn where passes reaches least. peak is about their highest.
 	least, peak float64
-	// speed is the mean over its steps, and heading the mean of their unit vectors to the east and north.
-	speed   float64
-	heading vec
-	// aimless is set if streamlines would mislead: the mean is small beside the spread.
-	aimless bool
+	// still is set if it hardly moves, beside the other fields.
+	still bool
 }
 
 // readFlows takes the model's fields to the view's axes, busiest first.

@@ -189,7 +189,12 @@ func (s *scene) drawMarks(in inset, m marks, size float64, plain bool) {
 			}
 		}
 		for segment, arrow := range arrows(points, 110*size) {
-			in.arrowhead(colourOf(segment), arrow.place, arrow.heading, 4.5*size+2*width)
+			head := 4.5*size + 2*width
+			if l.TwoWay {
+				in.arrowhead(colourOf(segment), arrow.place.Sub(arrow.heading.Scale(head)), arrow.heading.Scale(-1), head)
+				arrow.place = arrow.place.Add(arrow.heading.Scale(head))
+			}
+			in.arrowhead(colourOf(segment), arrow.place, arrow.heading, head)
 		}
 	}
 	for _, e := range m.Ellipses {

@@ -11,12 +11,15 @@ func (s *scene) newRose() (r rose) {
 	}
 	for _, f := range s.flows {
 		for n, passes := range f.passes {
-			if passes == 0 || f.aimless {
+			if passes == 0 || f.still {
 				continue
 			}
-			if l := s.lawAt(f, s.lattice.Place(n)); l.steady() {
+			l := s.lawAt(f, s.lattice.Place(n))
+			axis := l.course(true, vec{}).Scale(0.5)
+			for _, way := range []vec{l.course(false, vec{}), axis, axis.Scale(-1)} {
+				middle := sector(way, len(r))
 				for offset, weight := range []float64{1, 3, 4, 3, 1} {
-					r[(sector(l.velocity, len(r))+len(r)+offset-2)%len(r)][n] += weight * passes
+					r[(middle+len(r)+offset-2)%len(r)][n] += weight * passes * way.Norm()
 				}
 			}
 		}

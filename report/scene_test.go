@@ -139,6 +139,29 @@ func TestDegreesKeepDirectionsSpeedsAndShapes(t *testing.T) {
 	}
 }
 
+func TestAChannelUsedBothWaysIsDrawnAlongItself(t *testing.T) {
+	rng, set, along := rand.New(rand.NewPCG(7, 8)), &track.Set{}, unit(xy(2, 1))
+	for id := range 100 {
+		way, ship := float64(1-id%2*2), track.Track{ID: strconv.Itoa(id)}
+		p := xy(-50*way, 3*rng.NormFloat64())
+		for i := range 50 {
+			ship.Points = append(ship.Points, track.Point{T: float64(i), X: p.Turn(along).X, Y: p.Turn(along).Y})
+			p = p.Add(xy(2*way+0.1*rng.NormFloat64(), 0.1*rng.NormFloat64()))
+		}
+		set.Tracks = append(set.Tracks, ship)
+	}
+	model, err := motion.Fit(t.Context(), set, motion.Options{Fields: 1, Grid: 3, Members: 1, NoMemory: true, Tails: motion.Gaussian})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := mustScene(t, Motion{Model: model})
+	l := s.overview().Lines[0]
+	across := unit(l.Points[len(l.Points)-1].Sub(l.Points[0])).Turn(along).Y
+	if got := s.flows[0].Description; !strings.HasPrefix(got, "both ways, 2 ") || !l.TwoWay || math.Abs(across) > 0.03 || l.Points.length() < 500 {
+		t.Errorf("%q has the line %+v", got, l)
+	}
+}
+
 func TestUncertaintyLayerShowsTheLooseEnd(t *testing.T) {
 	s := mustScene(t, Motion{Model: motion.Plaza()})
 	// The third route has standard deviations of 0.08 + 0.22 (1 - y/40), and 1.2 times that.

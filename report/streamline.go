@@ -6,8 +6,9 @@ import (
 	"slices"
 )
 
-// A streamline follows a field's mean velocity.
+// A streamline follows a field's mean velocity or, if it is TwoWay, the axis of its ellipses.
 type streamline struct {
+	TwoWay bool `json:"twoWay"`
 	// Weight, from 0 to 1, grows with the traffic along it.
 	Weight float64 `json:"weight"`
 	Points line    `json:"points"`
@@ -74,26 +75,31 @@ func (s *scene) streamlines(from []site, spacing float64, merit func(headed) flo
 	heaviest := 0.0
 	for _, at := range from {
 		f, start := at.flow, s.lattice.Place(at.cell)
-		if seed := (headed{start, unit(s.lawAt(f, start).velocity)}); f.aimless || c.near(seed, 1) || merit(seed) < 0.85 {
+		here := s.lawAt(f, start)
+		l := streamline{TwoWay: !here.steady()}
+		seed := headed{start, here.course(l.TwoWay, vec{})}
+		if f.still || c.near(seed, 1) || merit(seed) < 0.85 {
 			continue
 		}
-		points := s.follow(f, &c, start, 1, nil)
+		points := s.follow(f, &c, seed, l.TwoWay, 1, nil)
 		if len(points) == 0 {
 			continue
 		}
-		back := s.follow(f, &c, start, -1, points)
+		back := s.follow(f, &c, seed, l.TwoWay, -1, points)
 		slices.Reverse(back)
 		if points = append(back[:max(0, len(back)-1)], points...); float64(len(points))*strideOf(spacing) < 2.2*spacing {
 			continue
 		}
-		var l streamline
 		for _, p := range points {
 			c.buckets[c.bucket(p.place)] = append(c.buckets[c.bucket(p.place)], p)
+			if l.TwoWay {
+				c.buckets[c.bucket(p.place)] = append(c.buckets[c.bucket(p.place)], headed{p.place, p.heading.Scale(-1)})
+			}
 			l.Points, l.Weight = append(l.Points, p.place), l.Weight+s.sample(f.passes, p.place)/float64(len(points))
 		}
 		l.Points = l.Points.simplified(0.1)
 		for i, p := range l.Points[1:] {
-			l.Colours = append(l.Colours, s.colourOf(f, p, p.Sub(l.Points[i])))
+			l.Colours = append(l.Colours, s.colourOf(f, p, p.Sub(l.Points[i]), !l.TwoWay))
 		}
 		lines, heaviest = append(lines, l), max(heaviest, l.Weight)
 	}
@@ -106,16 +112,17 @@ func (s *scene) streamlines(from []site, spacing float64, merit func(headed) flo
 func strideOf(spacing float64) float64 { return min(spacing/4, 6) }
 
 // follow takes midpoint steps with the field (sign 1) or against it (-1). It stops where the data
-// does, where the mean is lost in the spread, at a sink, near another line, and before it meets itself or its other half.
-func (s *scene) follow(f *flow, c *crowd, p vec, sign float64, half []headed) (points []headed) {
-	stride := strideOf(c.spacing)
+// does, where it has no course, at a sink, near another line, and before it meets itself or its other half.
+func (s *scene) follow(f *flow, c *crowd, seed headed, twoWay bool, sign float64, half []headed) (points []headed) {
+	p, here, stride := seed.place, seed, strideOf(c.spacing)
 	recent := int(1.5 * c.spacing / stride)
 	for len(points) < 600 && s.view.holds(p) && s.sample(f.passes, p) >= 0.7*f.least {
 		l := s.lawAt(f, p)
-		first := unit(l.velocity)
-		here := headed{p, unit(s.lawAt(f, p.Add(first.Scale(sign*stride/2))).velocity)}
+		first := l.course(twoWay, here.heading)
+		l = s.lawAt(f, p.Add(first.Scale(sign*stride/2)))
+		here = headed{p, l.course(twoWay, first)}
 		touches := func(q headed) bool { return q.place.Sub(p).Norm() < 0.6*c.spacing }
-		if !l.steady() || here.heading.Dot(first) < 0.98 || c.merit(here) < 0.45 || c.near(here, 0.55) || slices.ContainsFunc(points[:max(0, len(points)-recent)], touches) ||
+		if here.heading.Dot(first) < 0.98 || c.merit(here) < 0.45 || c.near(here, 0.55) || slices.ContainsFunc(points[:max(0, len(points)-recent)], touches) ||
 			slices.ContainsFunc(half[min(len(half), recent):], touches) {
 			break
 		}
@@ -155,10 +162,8 @@ func (s *scene) chooseEllipseScale() {
 func (s *scene) ellipses(from []site, gap, magnify float64) (placed []ellipse) {
 	for _, at := range from {
 		p := s.lattice.Place(at.cell)
-		l, colour := s.lawAt(at.flow, p), grey
-		if l.steady() || !s.coloursByHeading() {
-			colour = s.colourOf(at.flow, p, l.velocity)
-		}
+		l := s.lawAt(at.flow, p)
+		colour := s.colourOf(at.flow, p, l.velocity, l.steady())
 		large, small := l.covariance.Eigenvalues()
 		scale := magnify * s.ellipseScale
 		e := ellipse{colour, p, significant(scale*math.Sqrt(large), 3), significant(scale*math.Sqrt(max(small, 0)), 3), significant(l.covariance.Angle(), 3)}

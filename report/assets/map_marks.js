@@ -96,7 +96,7 @@ class Painter {
   /** Draws streamlines at a relative size, all in one dark ink if plain. */
   streamlines(lines, size, plain) {
     this.context.lineCap = "butt";
-    for (const { points, colours, weight } of lines) {
+    for (const { points, colours, weight, twoWay } of lines) {
       const width = size * (0.5 + 2.4 * weight) * (plain ? 0.5 : 1), opacity = plain ? 0.55 : 0.55 + 0.7 * weight;
       const colourOf = (segment) => (plain ? TEXT : colours[segment]);
       for (let from = 0, to = 1; to < points.length; to++) {
@@ -105,21 +105,23 @@ class Painter {
         this.stroke(colourOf(from), width, opacity);
         from = to;
       }
-      this.arrows(points, 130 * size, 5 * size + 2 * width, colourOf, opacity);
+      this.arrows(points, 130 * size, 5 * size + 2 * width, colourOf, opacity, twoWay);
     }
     this.context.lineCap = "round";
   }
 
-  /** Spaces at least one arrowhead along a line. */
-  arrows(points, spacing, size, colourOf, opacity) {
+  /** Spaces at least one arrowhead, or pair of them back to back, along a line. */
+  arrows(points, spacing, size, colourOf, opacity, twoWay) {
     const length = lengthOf(points), step = length / clamp(Math.round((length * this.zoom) / spacing), 1, 400);
     for (let i = 0, next = 0.6 * step; step > 0 && i + 1 < points.length; i++) {
       const a = points[i], b = points[i + 1], span = distance(a, b), u = (b.x - a.x) / span, v = (b.y - a.y) / span;
       for (; next < span; next += step) {
         const k = size / this.zoom;
         const corner = ([along, across]) => ({ x: a.x + u * (next + k * along) - v * k * across, y: a.y + v * (next + k * along) + u * k * across });
-        this.trace([[0.65, 0], [-0.5, 0.42], [-0.25, 0], [-0.5, -0.42]].map(corner));
-        this.fill(colourOf(i), opacity);
+        for (const [sign, shift] of twoWay ? [[1, 1], [-1, 1]] : [[1, 0]]) {
+          this.trace([[0.65, 0], [-0.5, 0.42], [-0.25, 0], [-0.5, -0.42]].map(([along, across]) => corner([sign * (along + shift), across])));
+          this.fill(colourOf(i), opacity);
+        }
       }
       next -= span;
     }
