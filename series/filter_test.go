@@ -28,6 +28,20 @@ func TestAdaptiveBeatsEveryMovingAverage(t *testing.T) {
 	}
 }
 
+func TestAStepInTheMeanDoesNotBlindASensor(t *testing.T) {
+	for _, size := range []float64{15, -50, 1e6} {
+		random, rows := rand.New(rand.NewPCG(1, 2)), make([][]float64, 531)
+		for n := range rows {
+			rows[n] = []float64{random.NormFloat64() + size*float64(n/500), random.NormFloat64()}
+		}
+		rows[530][0] += 12
+		results := feed(t, filterFor(t, 2, series.Options{}), rows)
+		if step, later := results[500].Percentile, results[530].Percentile; step < 99.9 || later < 99 {
+			t.Errorf("a step of %v has percentile %v, and a glitch after it %v", size, step, later)
+		}
+	}
+}
+
 func TestPercentilesAreUniform(t *testing.T) {
 	results := feed(t, filterFor(t, 8, series.Options{}), market(12000, 8, 2))[1000:]
 	for _, level := range []float64{10, 50, 90, 99} {

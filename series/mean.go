@@ -30,6 +30,35 @@ type centre struct {
 	sums [7]float64
 	// known is the number of lags that were seen rather than forecast.
 	known int
+	step  step
+}
+
+// A step is a run of large surprises that are all alike, as when a sensor is moved or a setting changed.
+type step struct {
+	rows  int
+	size  float64 // their mean
+	noise float64 // from before the run
+}
+
+const (
+	// stepRows is few enough that the engine has not yet taken the run for a larger scale.
+	stepRows = 3
+	// After a step the average counts as one of stepTrust rows.
+	stepTrust = 10
+)
+
+// follow takes a surprise, and reports whether it completes a step.
+func (s *step) follow(surprise, noise float64) bool {
+	switch {
+	case s.rows > 0 && math.Abs(surprise-s.size) < min(4*math.Sqrt(s.noise), math.Abs(s.size)/2):
+		s.rows++
+		s.size += (surprise - s.size) / float64(s.rows)
+	case surprise*surprise > 36*noise:
+		*s = step{1, surprise, noise}
+	default:
+		s.rows = 0
+	}
+	return s.rows == stepRows
 }
 
 func (c *centre) level() float64 {
@@ -51,7 +80,11 @@ func (c *centre) learn(x float64, stuck bool) {
 		c.known = 0
 		return
 	}
-	// An outlier is cut down to size, and a glitch passed over. A lasting shift inflates the noise until it gets through.
+	if c.step.follow(x-c.next(), c.noise) {
+		c.average, c.noise, c.count = c.level()+c.step.size, c.step.noise, stepTrust
+		c.step = step{}
+	}
+	// An outlier is cut down to size, and a glitch passed over. A lasting rise in scale inflates the noise until it gets through.
 	limit := 6 * math.Sqrt(c.noise)
 	surprise := x - c.next()
 	if math.Abs(surprise) > 3*limit {
@@ -119,7 +152,8 @@ func (e *echo) advance() {
 }
 
 func (c *centre) state(codec *engine.Codec) {
-	codec.Float(&c.count, &c.average, &c.spread, &c.noise)
+	codec.Float(&c.count, &c.average, &c.spread, &c.noise, &c.step.size, &c.step.noise)
 	codec.Floats(c.lag[:], c.phi[:], c.sums[:])
-	codec.Int(&c.known)
+	codec.Int(&c.known, &c.step.rows)
+	codec.Require(c.step.rows >= 0 && c.step.rows < stepRows)
 }
