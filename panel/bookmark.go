@@ -26,6 +26,8 @@ type Bookmark struct {
 	Missing []string       `json:"missing,omitempty"`
 	Sheet   string         `json:"sheet,omitempty"`
 	Layouts []table.Layout `json:"layouts"`
+	// Files has the name, without folder or extension, of the file that had each layout.
+	Files []string `json:"files,omitempty"`
 	// Attributes are the numeric columns of a long table that describe its names, and are no variables.
 	Attributes []string `json:"attributes,omitempty"`
 }
@@ -57,7 +59,7 @@ func (r *Reader) startBookmark() error {
 	r.mark.Missing, r.mark.Sheet = r.options.Table.Missing, r.options.Table.Sheet
 	for _, s := range r.sources {
 		s.describe()
-		r.mark.Layouts = append(r.mark.Layouts, s.layout)
+		r.mark.Layouts, r.mark.Files = append(r.mark.Layouts, s.layout), append(r.mark.Files, stemOf(s.path))
 		r.mark.Attributes = append(r.mark.Attributes, s.attributes...)
 	}
 	r.mark.Choices.Name = first.report.NameColumn
@@ -100,12 +102,17 @@ func (b *Bookmark) complete(o *Options) {
 	}
 }
 
-// forFile returns the options for input n of so many.
-func (o Options) forFile(n, files int) Options {
+// forFile returns the options for input n. It resumes the layout of the file that had its name, or
+// else its place.
+func (o Options) forFile(n int, paths []string) Options {
 	if o.Resume != nil && len(o.Resume.Layouts) > 0 {
+		files, stem := o.Resume.Files, stemOf(paths[n])
+		if at := slices.Index(files, stem); at >= 0 && (n >= len(files) || files[n] != stem) {
+			n = at
+		}
 		o.Table.Layout = &o.Resume.Layouts[min(n, len(o.Resume.Layouts)-1)]
 	}
-	o.Table.Live = o.Table.Live && files == 1
+	o.Table.Live = o.Table.Live && len(paths) == 1
 	return o
 }
 

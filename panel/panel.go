@@ -82,7 +82,7 @@ func Open(ctx context.Context, paths []string, options Options) (_ *Reader, err 
 	}
 	joined := len(paths) > 1 || options.Resume != nil && options.Resume.ByDate
 	for n, path := range paths {
-		s, err := openSource(ctx, path, r.options.forFile(n, len(paths)), !joined)
+		s, err := openSource(ctx, path, r.options.forFile(n, paths), !joined)
 		if err != nil {
 			return nil, err
 		}

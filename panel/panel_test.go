@@ -136,9 +136,10 @@ func TestABookmarkReadsTomorrowAsToday(t *testing.T) {
 			"date,A\n02/03/2024,5\n":         "lacks B",
 			"date,A,B,C\n02/03/2024,5,6,7\n": "adds C",
 		},
-		"t,name,no,value\n1,A,7,1\n1,B,8,2\n2,A,7,3\n2,B,8,4\n": {"t,name,no,value\n3,B,8,6\n": "[A B] 3[NaN 6]"},
-		"t,A\n2024-03-08 00:00:00-05:00,1\n":                    {"t,A\n2024-03-11 00:00:00-04:00,2\n": "[A] 2024-03-11 00:00:00-04:00[2]"},
-		"t,name,value\n1,A,1\n1,B,2\n2,A,3\n2,B,4\n":            {"t,name,value\n3,B,6\n": "[A B] 3[NaN 6]"},
+		"t,name,no,value\n1,A,7,1\n1,B,8,2\n2,A,7,3\n2,B,8,4\n":           {"t,name,no,value\n3,B,8,6\n": "[A B] 3[NaN 6]"},
+		"t,A\n2024-03-08 00:00:00-05:00,1\n":                              {"t,A\n2024-03-11 00:00:00-04:00,2\n": "[A] 2024-03-11 00:00:00-04:00[2]"},
+		"t,A\n2024-03-08 00:00:00-05:00,1\n2024-03-11 00:00:00-04:00,1\n": {"t,A\n2024-03-12 00:00:00+09:00,2\n": "[A] 2024-03-12 00:00:00+09:00[2]"},
+		"t,name,value\n1,A,1\n1,B,2\n2,A,3\n2,B,4\n":                      {"t,name,value\n3,B,6\n": "[A B] 3[NaN 6]"},
 	} {
 		_, r, err := spelled(t, written(t, "x.csv", first), Options{})
 		if err != nil {
@@ -167,6 +168,18 @@ func TestADayJoinedByDateIsNotSeenTwice(t *testing.T) {
 	}
 	mark, _ := r.Bookmark()
 	if got, _, err := spelled(t, written(t, "3.csv", head+day4+"2024-01-05 16:00,5\n"), Options{Resume: mark}); err != nil || got != "[A] 2024-01-05[5]" {
+		t.Errorf("got %s (%v)", got, err)
+	}
+}
+
+func TestFilesMayResumeInAnotherOrder(t *testing.T) {
+	_, r, err := spelled(t, written(t, "us.csv", "date,A\n01/13/2024,1\n", "uk.csv", "date,B\n13/01/2024,2\n"), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	mark, _ := r.Bookmark()
+	got, _, err := spelled(t, written(t, "uk.csv", "date,B\n01/02/2024,4\n", "us.csv", "date,A\n02/01/2024,3\n"), Options{Resume: mark})
+	if err != nil || got != "[A B] 01/02/2024[3 4]" {
 		t.Errorf("got %s (%v)", got, err)
 	}
 }

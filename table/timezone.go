@@ -43,7 +43,7 @@ func (f TimeFormat) Local(t float64) time.Time {
 // withZone gives a format the zone that explains its cells' offsets, if they change. Failing that it
 // takes the most easterly, so that no midnight is printed as the evening before.
 func (f TimeFormat) withZone(cells []string) TimeFormat {
-	if f.Zone != "" || !strings.Contains(f.Layout, "07") {
+	if !strings.Contains(f.Layout, "07") {
 		return f
 	}
 	var instants []time.Time
@@ -55,16 +55,20 @@ func (f TimeFormat) withZone(cells []string) TimeFormat {
 	if instants == nil {
 		return f
 	}
+	explains := func(name string) bool {
+		zone := zoneNamed(name)
+		return zone != nil && !slices.ContainsFunc(instants, func(t time.Time) bool { return offsetOf(t.In(zone)) != offsetOf(t) })
+	}
+	if f.Zone != "" && explains(f.Zone) {
+		return f
+	}
+	f.Zone = ""
 	byOffset := func(a, b time.Time) int { return offsetOf(a) - offsetOf(b) }
 	if f.Offset = offsetOf(slices.MaxFunc(instants, byOffset)); f.Offset == offsetOf(slices.MinFunc(instants, byOffset)) {
 		return f
 	}
-	for _, name := range summerZones {
-		zone := zoneNamed(name)
-		if zone != nil && !slices.ContainsFunc(instants, func(t time.Time) bool { return offsetOf(t.In(zone)) != offsetOf(t) }) {
-			f.Zone = name
-			break
-		}
+	if at := slices.IndexFunc(summerZones, explains); at >= 0 {
+		f.Zone = summerZones[at]
 	}
 	return f
 }
