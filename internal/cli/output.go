@@ -2,7 +2,10 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
+	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -55,6 +58,34 @@ func (o *tableOutput) write(cmd *cobra.Command, columns []table.Column, fill fun
 }
 
 func isStandardStream(path string) bool { return path == "" || path == "-" }
+
+// protectInputs refuses an -o that would replace one of the command's inputs. Only the model that
+// motion update carries on from may be replaced.
+func protectInputs(cmd *cobra.Command, args []string) error {
+	flag := cmd.Flags().Lookup("out")
+	if flag == nil {
+		return nil
+	}
+	out, err := os.Stat(flag.Value.String())
+	if err != nil || !out.Mode().IsRegular() {
+		return nil //nolint:nilerr // there is nothing to lose
+	}
+	inputs := slices.Clone(args)
+	if cmd.Name() == "update" && len(inputs) > 0 {
+		inputs = inputs[1:]
+	}
+	for _, name := range []string{"weights", "graph"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil {
+			inputs = append(inputs, flag.Value.String())
+		}
+	}
+	for _, path := range inputs {
+		if in, err := os.Stat(path); err == nil && os.SameFile(in, out) {
+			return fmt.Errorf("-o would replace the input %s: name another file", path)
+		}
+	}
+	return nil
+}
 
 // writeOutput gives fill standard output, or a file that is written whole or not at all.
 func writeOutput(cmd *cobra.Command, path string, fill func(io.Writer) error) error {

@@ -96,8 +96,8 @@ func Run(ctx context.Context, root *cobra.Command, args []string, in io.Reader, 
 	root.SetErr(notes)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	parsed := false
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), protectInputs(cmd, args))
 		parsed = err == nil
 		return err
 	}

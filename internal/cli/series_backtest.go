@@ -123,7 +123,7 @@ func (c *seriesBacktest) run(cmd *cobra.Command, paths []string) error {
 	}
 	performances := test.Performances()
 	if performances[0].Rows == 0 {
-		return fmt.Errorf("no row is left to judge after a warm-up of %d and --skip %d", series.WarmUp, c.skip)
+		return fmt.Errorf("no row is left to judge after a warm-up of %d and --skip %d: give a smaller --skip, or more rows", series.WarmUp, c.skip)
 	}
 	return c.write(cmd, performances)
 }

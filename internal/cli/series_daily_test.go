@@ -127,6 +127,16 @@ func TestBlankRowsMayBeFilledInLater(t *testing.T) {
 	}
 }
 
+func TestOutputNeverReplacesAnInput(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writePrices(t, "all.csv", 0, 50, nil)
+	putSeriesFile(t, "book.csv", "name,weight\nA,1\n")
+	for _, line := range []string{"filter all.csv -o ./all.csv", "forecast all.csv --weights book.csv -o book.csv"} {
+		_, notes := seriesCommand(t, 2, line+" --input prices")
+		mustMention(t, notes, "would replace the input")
+	}
+}
+
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
