@@ -15,7 +15,8 @@ type UpdateOptions struct {
 	Forget float64
 	// NoReset keeps the old evidence even where the new tracks show that the scene has changed.
 	NoReset bool
-	// Iterations bounds the passes over the new tracks.
+	// Iterations bounds the passes over the new tracks. The default is 30, falling to 10 as the fields
+	// and the steps grow many.
 	Iterations int
 	Threads    int
 	// Progress, if set, is called as the update goes on.
@@ -57,7 +58,7 @@ func (m *Model) Update(ctx context.Context, tracks track.Source, o UpdateOptions
 		Scene: m.scene, Old: m.members, Keep: 1 - max(forget, 0), Reset: !o.NoReset, Threads: o.Threads,
 		Settings: em.Settings{
 			Global: m.file.Covariance == GlobalCovariance, NoisePull: m.file.PriorStrength,
-			Iterations: cmp.Or(o.Iterations, DefaultUpdateIterations), Tolerance: DefaultTolerance,
+			Iterations: cmp.Or(o.Iterations, updateIterations(m.Fields(), sample.Steps)), Tolerance: DefaultTolerance,
 		},
 	}
 	results, err := update.Run(ctx, data, sample, func(d *em.Driver) {
@@ -95,5 +96,12 @@ func (m *Model) checkSample(sample *em.Sample) error {
 	return checkIntervals(m.scene.Interval, suit.Interval, likeIntervals)
 }
 
-// DefaultUpdateIterations bounds the passes of an update.
-const DefaultUpdateIterations = 30
+// updateIterations is the default limit on the passes. Where they are dear it is a fit's, since an
+// update starts nearer its goal.
+func updateIterations(fields, steps int) int {
+	const most, cheapSteps = 30, 25_000
+	if steps <= cheapSteps {
+		return most
+	}
+	return min(em.IterationsFor(fields, steps), most)
+}

@@ -21,7 +21,7 @@ func newMotionUpdate() *cobra.Command {
 		Example: "  covary motion update march.json april.csv -o april.json",
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !(options.Forget >= 0 && options.Forget <= 1) || options.Iterations < 1 {
+			if !(options.Forget >= 0 && options.Forget <= 1) || options.Iterations < 1 && cmd.Flags().Changed("iterations") {
 				return usagef("--forget must be from 0 to 1, and --iterations positive")
 			}
 			if options.NoReset = !reset; options.Forget == 0 {
@@ -51,7 +51,7 @@ func newMotionUpdate() *cobra.Command {
 	}
 	cmd.Flags().Float64Var(&options.Forget, "forget", motion.DefaultForget, "`SHARE` of the old evidence to drop, from 0 to 1")
 	cmd.Flags().BoolVar(&reset, "reset", true, "drop all the old evidence where the new tracks show a change")
-	cmd.Flags().IntVar(&options.Iterations, "iterations", motion.DefaultUpdateIterations, "most passes over the new tracks")
+	cmd.Flags().IntVar(&options.Iterations, "iterations", 0, "most passes over the new tracks (default: 10 to 30, by their size)")
 	threadsFlag(cmd, &options.Threads)
 	modelOutputFlag(cmd, &path)
 	in.addFlags(cmd)

@@ -23,9 +23,9 @@ func (q *Request) form(scene *Scene, size Size) Form {
 // startSteps bounds the sample that members warm up on.
 const startSteps = 25000
 
-// iterationsFor is the default limit on the final fit. Many fields, or many steps, make a pass dear,
+// IterationsFor is the default limit on the final fit. Many fields, or many steps, make a pass dear,
 // and past this many the held-out score has little left to gain.
-func iterationsFor(fields, steps int) int {
+func IterationsFor(fields, steps int) int {
 	const fewest, most = 10, 40
 	return min(max(min(320/fields, 40_000_000/steps), fewest), most)
 }
@@ -51,7 +51,7 @@ func Start(ctx context.Context, scene *Scene, sample *Sample, size Size, q *Requ
 		d.Runs = []*Run{best}
 	}
 	settings := q.Settings
-	settings.Iterations = cmp.Or(q.Iterations, iterationsFor(size.Fields, sample.Steps))
+	settings.Iterations = cmp.Or(q.Iterations, IterationsFor(size.Fields, sample.Steps))
 	for _, r := range d.Runs {
 		r.Restart(settings)
 	}
