@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/covary-go/covary/internal/em"
 	"github.com/covary-go/covary/internal/enum"
 	"github.com/covary-go/covary/track"
 )
@@ -33,9 +34,15 @@ func (l *LabelMethod) UnmarshalText(text []byte) error { return labelMethodNames
 
 // LabelOptions are the settings of Label.
 type LabelOptions struct {
-	Method  LabelMethod
+	Method LabelMethod
+	// InParts lets a long track's labels come in several TrackLabels, one after another, so that they
+	// need not all be held at once.
+	InParts bool
 	Threads int
 }
+
+// labelPart is the most labels in a part.
+const labelPart = 1 << 14
 
 // A Label names the field of the step that ends at a point.
 type Label struct {
@@ -52,17 +59,57 @@ type TrackLabels struct {
 
 // Label yields each track's labels, in order.
 func (m *Model) Label(ctx context.Context, tracks track.Source, o LabelOptions) iter.Seq2[TrackLabels, error] {
-	return eachTrack(ctx, m, tracks, o.Threads, 4, func(f *workspace, t track.Track) TrackLabels {
-		labels, all := make([]Label, 0, len(t.Points)), make([]float64, 0, len(t.Points)*m.Fields())
-		f.Probabilities(t.Points, o.Method != Filter, func(point int, p []float64) {
-			all = append(all, p...)
-			labels = append(labels, Label{t.Points[point], floats.MaxIdx(p), all[len(all)-len(p) : len(all) : len(all)]})
-		})
-		if o.Method == Viterbi {
-			for i, field := range f.Viterbi(t.Points) {
-				labels[i].Field = field
+	isLong := func(t track.Track) bool { return o.InParts && len(t.Points) > labelPart }
+	short := eachTrack(ctx, m, tracks, o.Threads, 4, func(w *workspace, t track.Track) TrackLabels {
+		if !isLong(t) {
+			for whole := range m.labelParts(&w.Filter, t, o.Method, len(t.Points)) {
+				return whole
 			}
 		}
-		return TrackLabels{t, labels}
+		return TrackLabels{Track: t}
 	})
+	return func(yield func(TrackLabels, error) bool) {
+		for result, err := range short {
+			if !isLong(result.Track) {
+				if !yield(result, err) {
+					return
+				}
+				continue
+			}
+			for part := range m.labelParts(&em.Filter{Ensemble: m.ensemble()}, result.Track, o.Method, labelPart) {
+				if err := ctx.Err(); !yield(part, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// labelParts yields a track's labels, at most size at a time.
+func (m *Model) labelParts(f *em.Filter, t track.Track, method LabelMethod, size int) iter.Seq[TrackLabels] {
+	return func(yield func(TrackLabels) bool) {
+		var (
+			path   []int
+			labels []Label
+			all    []float64
+		)
+		if method == Viterbi {
+			path = f.Viterbi(t.Points)
+		}
+		for point, p := range f.Probabilities(t.Points, method != Filter) {
+			if len(labels) == cap(labels) {
+				if labels != nil && !yield(TrackLabels{t, labels}) {
+					return
+				}
+				labels, all = make([]Label, 0, size), make([]float64, 0, size*m.Fields())
+			}
+			all = append(all, p...)
+			label := Label{t.Points[point], floats.MaxIdx(p), all[len(all)-len(p) : len(all) : len(all)]}
+			if method == Viterbi {
+				label.Field, path = path[0], path[1:]
+			}
+			labels = append(labels, label)
+		}
+		yield(TrackLabels{t, labels})
+	}
 }

@@ -103,13 +103,13 @@ func TestRecursionsMatchEnumeration(t *testing.T) {
 				}
 				near(t, "the sum of the scores", total, math.Log(want.evidence)+want.jacobian, 1e-12)
 				for _, smooth := range []bool{true, false} {
-					f.Probabilities(points, smooth, func(point int, got []float64) {
+					for point, got := range f.Probabilities(points, smooth) {
 						wanted := want.marginals[point-1]
 						if !smooth {
 							wanted = enumerate(scene, m, points[:point+1]).marginals[point-1]
 						}
 						near(t, "the error in the probabilities", floats.Distance(got, wanted, 1), 0, 1e-12)
-					})
+					}
 				}
 				if got := f.Viterbi(points); !slices.Equal(got, want.likeliest) {
 					t.Errorf("Viterbi gives %v, want %v", got, want.likeliest)
@@ -132,7 +132,9 @@ func TestAWildPointChangesNothingElse(t *testing.T) {
 			}
 			byTime[points[s.Point].T] = []float64{s.LogDensity, float64(path[i])}
 		}
-		f.Probabilities(points, true, func(point int, p []float64) { byTime[points[point].T] = append(byTime[points[point].T], p...) })
+		for point, p := range f.Probabilities(points, true) {
+			byTime[points[point].T] = append(byTime[points[point].T], p...)
+		}
 		return faults, byTime
 	}
 	_, want := describe(clean)
@@ -178,12 +180,14 @@ func TestLongTracksAreLabelledAsAWhole(t *testing.T) {
 	}
 	const from = labelWindow - 200
 	want, seen := map[int][]float64{}, 0
-	f.Probabilities(points[from:], true, func(point int, p []float64) { want[from+point] = slices.Clone(p) })
-	f.Probabilities(points, true, func(point int, p []float64) {
+	for point, p := range f.Probabilities(points[from:], true) {
+		want[from+point] = slices.Clone(p)
+	}
+	for point, p := range f.Probabilities(points, true) {
 		if seen++; point > from+100 {
 			near(t, fmt.Sprint("the error at ", point), floats.Distance(p, want[point], 1), 0, 1e-9)
 		}
-	})
+	}
 	if seen != len(points)-1 || len(f.Viterbi(points)) != seen {
 		t.Errorf("%d of %d steps were labelled", seen, len(points)-1)
 	}

@@ -1,11 +1,11 @@
 package em
 
 import (
+	"iter"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/covary-go/covary/internal/lane/slot"
 	"github.com/covary-go/covary/track"
 )
 
@@ -13,9 +13,13 @@ import (
 // forgotten long before.
 const labelWindow, lookAhead = 1 << 14, 1 << 11
 
-// Probabilities calls use, in order, with each step's point and the best member's probability of
-// each field: given the whole track if smooth, and else given the steps so far. A fault is no evidence.
-func (f *Filter) Probabilities(points []track.Point, smooth bool, use func(point int, probabilities []float64)) {
+// Probabilities yields, in order, each step's point and the best member's probability of each field:
+// given the whole track if smooth, and else given the steps so far. A fault is no evidence.
+func (f *Filter) Probabilities(points []track.Point, smooth bool) iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) { f.yieldProbabilities(points, smooth, yield) }
+}
+
+func (f *Filter) yieldProbabilities(points []track.Point, smooth bool, yield func(int, []float64) bool) {
 	best := f.members[0]
 	p := make([]float64, best.Fields)
 	var state State
@@ -36,7 +40,9 @@ func (f *Filter) Probabilities(points []track.Point, smooth bool, use func(point
 			if row := int(f.staged.rows[i]); score.Point < end {
 				floats.MulTo(p, f.chain.Belief(row), f.chain.Hindsight(row))
 				floats.Scale(1/floats.Sum(p), p)
-				use(score.Point, p)
+				if !yield(score.Point, p) {
+					return
+				}
 			}
 		}
 	}
@@ -60,44 +66,33 @@ func (f *Filter) emitEvidence(state *State, points []track.Point, first, end int
 func (f *Filter) Viterbi(points []track.Point) []int {
 	best := f.members[0]
 	k := best.Fields
-	var (
-		state State
-		// origins has, for each step and field, the likeliest field of the step before.
-		origins             []uint8
-		scores, next, mixed = make([]float64, k), make([]float64, k), make([]float64, k)
-	)
+	var state State
+	// origins has, for each step and field, the likeliest field of the step before.
+	origins, scores := make([]uint8, 0, k*len(points)), make([]float64, k)
 	for first := 0; first < len(points); first += window {
 		f.emitEvidence(&state, points, first, min(first+window, len(points)))
 		for i, score := range f.scores {
-			row := int(f.staged.rows[i])
-			origins = slices.Grow(origins, k)[:len(origins)+k]
-			origin := origins[len(origins)-k:]
-			extend := func(state int, weight float64, from int) {
-				best.MixSwitching(mixed, f.batch.Node(row), (*[slot.Corners]float64)(f.batch.Record(row)[slot.Basis:]), state)
-				for j, p := range mixed {
-					if weight*p > next[j] {
-						next[j], origin[j] = weight*p, uint8(from)
-					}
-				}
-			}
-			clear(next)
+			row, next := int(f.staged.rows[i]), scores
 			switch {
 			case score.First:
-				extend(k, 1, floats.MaxIdx(scores))
+				next, _ = f.chain.Best(best.start, row, []float64{1})
+				last := uint8(floats.MaxIdx(scores))
+				for range k {
+					origins = append(origins, last)
+				}
 			case score.Fault:
-				for j := range origin {
-					next[j], origin[j] = scores[j], uint8(j)
+				for j := range k {
+					origins = append(origins, uint8(j))
 				}
 			default:
-				for from, weight := range scores {
-					// No probability is over one, so a state this far behind can lead nowhere.
-					if weight > slices.Min(next) {
-						extend(from, weight, from)
-					}
+				var from []float64
+				next, from = f.chain.Best(best.forward, row, scores)
+				for _, field := range from {
+					origins = append(origins, uint8(field))
 				}
 			}
 			floats.MulTo(scores, next, f.chain.Density(row))
-			floats.Scale(1/slices.Max(scores), scores)
+			floats.Scale(1/floats.Max(scores), scores)
 		}
 	}
 	path, field := make([]int, len(origins)/k), floats.MaxIdx(scores)
@@ -105,12 +100,4 @@ func (f *Filter) Viterbi(points []track.Point) []int {
 		path[t], field = field, int(origins[t*k+field])
 	}
 	return path
-}
-
-// MixSwitching sets dst to the probability of each field after a state, at a place in a cell.
-func (m *Member) MixSwitching(dst []float64, node int, basis *[slot.Corners]float64, state int) {
-	clear(dst)
-	for c, corner := range m.Grid.Corners(node) {
-		floats.AddScaled(dst, basis[c], m.SwitchRow(corner, state))
-	}
 }

@@ -75,13 +75,13 @@ func TestGlobalCovarianceIsTheWeightedMeanSquare(t *testing.T) {
 	var squares [2]plane.Sym
 	var weights [2]float64
 	for _, piece := range pieces {
-		f.Probabilities(piece, true, func(point int, p []float64) {
+		for point, p := range f.Probabilities(piece, true) {
 			velocity := piece[point].Place().Sub(piece[point-1].Place()).Scale(1 / scene.Unit)
 			for k, w := range p {
 				mean, _ := m.Law[k].At(&m.Grid, scene.StepFrom(&m.Grid, piece[point-1].Place()))
 				squares[k], weights[k] = squares[k].Add(velocity.Sub(mean).Outer().Scale(w)), weights[k]+w
 			}
-		})
+		}
 	}
 	for k, square := range squares {
 		_, got := m.Law[k].At(&m.Grid, scene.StepFrom(&m.Grid, plane.Vec{X: 3, Y: 3}))

@@ -127,6 +127,18 @@ func (c *Chain[F]) Forward(start, next *Table[F], heads int) {
 	ofSize(c.shape, next.slots, chainNormalise[F], chainNormaliseOf8[F])(b, c.forward, c.backward, c.densities, c.totals, width, s.Len())
 }
 
+// Best is a step of Viterbi's recursion, between Emit and Forward. For each field at a row, it gives
+// the largest product of a state's score and the probability of switching from it, and that state.
+// The results last until the next call on c.
+func (c *Chain[F]) Best(table *Table[F], row int, scores []F) (best, origins []F) {
+	s, width := c.steps, c.shape.width
+	states, north, block := c.strides(table)
+	padded, best, origins := c.backward[:width], c.backward[width:][:width], c.backward[2*width:][:width] // free until Forward
+	clear(padded[copy(padded, scores):])
+	chainBest(c.shape.backend, best, origins, padded, s.Record(row), table.from(0, s.Node(row)), states, north, block, width)
+	return best[:c.shape.fields], origins[:c.shape.fields]
+}
+
 // LogDensities gives, after Forward, the log density of each given those before
 // it, plus log(2 pi). It may be called once.
 func (c *Chain[F]) LogDensities() []F {

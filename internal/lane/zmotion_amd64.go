@@ -354,3 +354,30 @@ func stepSumsAVX512F32(nodeSums unsafe.Pointer, fieldSums unsafe.Pointer, work u
 
 //go:noescape
 func stepSumsAVX512F64(nodeSums unsafe.Pointer, fieldSums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, north int, n int, memory bool, scaled bool, timed bool, student bool)
+
+func chainBest[F Float](backend Backend, best []F, origins []F, scores []F, record []F, table []F, states int, north int, block int, width int) {
+	switch {
+	case backend == AVX2 && isSingle[F]():
+		chainBestAVX2F32(address(best), address(origins), address(scores), address(record), address(table), states, north, block, width)
+	case backend == AVX2:
+		chainBestAVX2F64(address(best), address(origins), address(scores), address(record), address(table), states, north, block, width)
+	case backend == AVX512 && isSingle[F]():
+		chainBestAVX512F32(address(best), address(origins), address(scores), address(record), address(table), states, north, block, width)
+	case backend == AVX512:
+		chainBestAVX512F64(address(best), address(origins), address(scores), address(record), address(table), states, north, block, width)
+	default:
+		chainBestGo(best, origins, scores, record, table, states, north, block, width)
+	}
+}
+
+//go:noescape
+func chainBestAVX2F32(best unsafe.Pointer, origins unsafe.Pointer, scores unsafe.Pointer, record unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int)
+
+//go:noescape
+func chainBestAVX2F64(best unsafe.Pointer, origins unsafe.Pointer, scores unsafe.Pointer, record unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int)
+
+//go:noescape
+func chainBestAVX512F32(best unsafe.Pointer, origins unsafe.Pointer, scores unsafe.Pointer, record unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int)
+
+//go:noescape
+func chainBestAVX512F64(best unsafe.Pointer, origins unsafe.Pointer, scores unsafe.Pointer, record unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int)

@@ -5315,3 +5315,149 @@ test38:
 skip36:
 	VZEROUPPER
 	RET
+
+// func chainBestAVX2F32(best uintptr, origins uintptr, scores uintptr, record uintptr, table uintptr, states int, north int, block int, width int)
+// Requires: AVX, FMA3
+TEXT ·chainBestAVX2F32(SB), NOSPLIT, $0-72
+	MOVQ         table+32(FP), AX
+	MOVQ         scores+16(FP), CX
+	MOVQ         record+24(FP), DX
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSS 4(DX), Y1
+	VBROADCASTSS 8(DX), Y2
+	VBROADCASTSS 12(DX), Y3
+	MOVQ         $+0, DX
+	JMP          test2
+
+loop1:
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	LEAQ   (AX), BX
+	MOVQ   north+48(FP), SI
+	LEAQ   (AX)(SI*4), SI
+	MOVQ   $+8, DI
+	IMULQ  states+40(FP), DI
+	MOVQ   $+0, R8
+	JMP    test4
+
+loop3:
+	VMULPS       (BX), Y0, Y7
+	VFMADD231PS  (BX)(DI*4), Y1, Y7
+	VFMADD231PS  (SI), Y2, Y7
+	VFMADD231PS  (SI)(DI*4), Y3, Y7
+	VBROADCASTSS (CX)(R8*4), Y8
+	VMULPS       Y8, Y7, Y7
+	VCMPPS       $0x11, Y7, Y4, Y8
+	VBLENDVPS    Y8, Y6, Y5, Y5
+	VMOVUPS      Y5, Y5
+	VMAXPS       Y4, Y7, Y4
+	VMOVUPS      Y4, Y4
+	VADDPS       c3f8000003f800000<>+0(SB), Y6, Y6
+	VMOVUPS      Y6, Y6
+	VMULPS       32(BX), Y0, Y7
+	VFMADD231PS  32(BX)(DI*4), Y1, Y7
+	VFMADD231PS  32(SI), Y2, Y7
+	VFMADD231PS  32(SI)(DI*4), Y3, Y7
+	VBROADCASTSS 4(CX)(R8*4), Y8
+	VMULPS       Y8, Y7, Y7
+	VCMPPS       $0x11, Y7, Y4, Y8
+	VBLENDVPS    Y8, Y6, Y5, Y5
+	VMOVUPS      Y5, Y5
+	VMAXPS       Y4, Y7, Y4
+	VMOVUPS      Y4, Y4
+	VADDPS       c3f8000003f800000<>+0(SB), Y6, Y6
+	VMOVUPS      Y6, Y6
+	LEAQ         64(BX), BX
+	LEAQ         64(SI), SI
+	ADDQ         $+2, R8
+
+test4:
+	CMPQ    R8, states+40(FP)
+	JL      loop3
+	MOVQ    best+0(FP), BX
+	VMOVUPS Y4, (BX)(DX*4)
+	MOVQ    origins+8(FP), BX
+	VMOVUPS Y5, (BX)(DX*4)
+	MOVQ    block+56(FP), BX
+	LEAQ    (AX)(BX*4), AX
+	ADDQ    $+8, DX
+
+test2:
+	CMPQ DX, width+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBestAVX2F64(best uintptr, origins uintptr, scores uintptr, record uintptr, table uintptr, states int, north int, block int, width int)
+// Requires: AVX, FMA3
+TEXT ·chainBestAVX2F64(SB), NOSPLIT, $0-72
+	MOVQ         table+32(FP), AX
+	MOVQ         scores+16(FP), CX
+	MOVQ         record+24(FP), DX
+	VBROADCASTSD (DX), Y0
+	VBROADCASTSD 8(DX), Y1
+	VBROADCASTSD 16(DX), Y2
+	VBROADCASTSD 24(DX), Y3
+	MOVQ         $+0, DX
+	JMP          test2
+
+loop1:
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	LEAQ   (AX), BX
+	MOVQ   north+48(FP), SI
+	LEAQ   (AX)(SI*8), SI
+	MOVQ   $+4, DI
+	IMULQ  states+40(FP), DI
+	MOVQ   $+0, R8
+	JMP    test4
+
+loop3:
+	VMULPD       (BX), Y0, Y7
+	VFMADD231PD  (BX)(DI*8), Y1, Y7
+	VFMADD231PD  (SI), Y2, Y7
+	VFMADD231PD  (SI)(DI*8), Y3, Y7
+	VBROADCASTSD (CX)(R8*8), Y8
+	VMULPD       Y8, Y7, Y7
+	VCMPPD       $0x11, Y7, Y4, Y8
+	VBLENDVPS    Y8, Y6, Y5, Y5
+	VMOVUPS      Y5, Y5
+	VMAXPD       Y4, Y7, Y4
+	VMOVUPS      Y4, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y6, Y6
+	VMOVUPS      Y6, Y6
+	VMULPD       32(BX), Y0, Y7
+	VFMADD231PD  32(BX)(DI*8), Y1, Y7
+	VFMADD231PD  32(SI), Y2, Y7
+	VFMADD231PD  32(SI)(DI*8), Y3, Y7
+	VBROADCASTSD 8(CX)(R8*8), Y8
+	VMULPD       Y8, Y7, Y7
+	VCMPPD       $0x11, Y7, Y4, Y8
+	VBLENDVPS    Y8, Y6, Y5, Y5
+	VMOVUPS      Y5, Y5
+	VMAXPD       Y4, Y7, Y4
+	VMOVUPS      Y4, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y6, Y6
+	VMOVUPS      Y6, Y6
+	LEAQ         64(BX), BX
+	LEAQ         64(SI), SI
+	ADDQ         $+2, R8
+
+test4:
+	CMPQ    R8, states+40(FP)
+	JL      loop3
+	MOVQ    best+0(FP), BX
+	VMOVUPS Y4, (BX)(DX*8)
+	MOVQ    origins+8(FP), BX
+	VMOVUPS Y5, (BX)(DX*8)
+	MOVQ    block+56(FP), BX
+	LEAQ    (AX)(BX*8), AX
+	ADDQ    $+4, DX
+
+test2:
+	CMPQ DX, width+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET

@@ -5448,3 +5448,149 @@ test38:
 skip36:
 	VZEROUPPER
 	RET
+
+// func chainBestAVX512F32(best uintptr, origins uintptr, scores uintptr, record uintptr, table uintptr, states int, north int, block int, width int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainBestAVX512F32(SB), NOSPLIT, $0-72
+	MOVQ         table+32(FP), AX
+	MOVQ         scores+16(FP), CX
+	MOVQ         record+24(FP), DX
+	VBROADCASTSS (DX), Z0
+	VBROADCASTSS 4(DX), Z1
+	VBROADCASTSS 8(DX), Z2
+	VBROADCASTSS 12(DX), Z3
+	MOVQ         $+0, DX
+	JMP          test2
+
+loop1:
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	LEAQ   (AX), BX
+	MOVQ   north+48(FP), SI
+	LEAQ   (AX)(SI*4), SI
+	MOVQ   $+16, DI
+	IMULQ  states+40(FP), DI
+	MOVQ   $+0, R8
+	JMP    test4
+
+loop3:
+	VMULPS       (BX), Z0, Z7
+	VFMADD231PS  (BX)(DI*4), Z1, Z7
+	VFMADD231PS  (SI), Z2, Z7
+	VFMADD231PS  (SI)(DI*4), Z3, Z7
+	VBROADCASTSS (CX)(R8*4), Z8
+	VMULPS       Z8, Z7, Z7
+	VCMPPS       $0x11, Z7, Z4, K1
+	VBLENDMPS    Z6, Z5, K1, Z9
+	VMOVUPS      Z9, Z5
+	VMAXPS       Z4, Z7, Z4
+	VMOVUPS      Z4, Z4
+	VADDPS       c3f8000003f800000<>+0(SB), Z6, Z6
+	VMOVUPS      Z6, Z6
+	VMULPS       64(BX), Z0, Z7
+	VFMADD231PS  64(BX)(DI*4), Z1, Z7
+	VFMADD231PS  64(SI), Z2, Z7
+	VFMADD231PS  64(SI)(DI*4), Z3, Z7
+	VBROADCASTSS 4(CX)(R8*4), Z8
+	VMULPS       Z8, Z7, Z7
+	VCMPPS       $0x11, Z7, Z4, K1
+	VBLENDMPS    Z6, Z5, K1, Z10
+	VMOVUPS      Z10, Z5
+	VMAXPS       Z4, Z7, Z4
+	VMOVUPS      Z4, Z4
+	VADDPS       c3f8000003f800000<>+0(SB), Z6, Z6
+	VMOVUPS      Z6, Z6
+	LEAQ         128(BX), BX
+	LEAQ         128(SI), SI
+	ADDQ         $+2, R8
+
+test4:
+	CMPQ    R8, states+40(FP)
+	JL      loop3
+	MOVQ    best+0(FP), BX
+	VMOVUPS Z4, (BX)(DX*4)
+	MOVQ    origins+8(FP), BX
+	VMOVUPS Z5, (BX)(DX*4)
+	MOVQ    block+56(FP), BX
+	LEAQ    (AX)(BX*4), AX
+	ADDQ    $+16, DX
+
+test2:
+	CMPQ DX, width+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBestAVX512F64(best uintptr, origins uintptr, scores uintptr, record uintptr, table uintptr, states int, north int, block int, width int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainBestAVX512F64(SB), NOSPLIT, $0-72
+	MOVQ         table+32(FP), AX
+	MOVQ         scores+16(FP), CX
+	MOVQ         record+24(FP), DX
+	VBROADCASTSD (DX), Z0
+	VBROADCASTSD 8(DX), Z1
+	VBROADCASTSD 16(DX), Z2
+	VBROADCASTSD 24(DX), Z3
+	MOVQ         $+0, DX
+	JMP          test2
+
+loop1:
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	LEAQ   (AX), BX
+	MOVQ   north+48(FP), SI
+	LEAQ   (AX)(SI*8), SI
+	MOVQ   $+8, DI
+	IMULQ  states+40(FP), DI
+	MOVQ   $+0, R8
+	JMP    test4
+
+loop3:
+	VMULPD       (BX), Z0, Z7
+	VFMADD231PD  (BX)(DI*8), Z1, Z7
+	VFMADD231PD  (SI), Z2, Z7
+	VFMADD231PD  (SI)(DI*8), Z3, Z7
+	VBROADCASTSD (CX)(R8*8), Z8
+	VMULPD       Z8, Z7, Z7
+	VCMPPD       $0x11, Z7, Z4, K1
+	VBLENDMPD    Z6, Z5, K1, Z9
+	VMOVUPS      Z9, Z5
+	VMAXPD       Z4, Z7, Z4
+	VMOVUPS      Z4, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z6, Z6
+	VMOVUPS      Z6, Z6
+	VMULPD       64(BX), Z0, Z7
+	VFMADD231PD  64(BX)(DI*8), Z1, Z7
+	VFMADD231PD  64(SI), Z2, Z7
+	VFMADD231PD  64(SI)(DI*8), Z3, Z7
+	VBROADCASTSD 8(CX)(R8*8), Z8
+	VMULPD       Z8, Z7, Z7
+	VCMPPD       $0x11, Z7, Z4, K1
+	VBLENDMPD    Z6, Z5, K1, Z10
+	VMOVUPS      Z10, Z5
+	VMAXPD       Z4, Z7, Z4
+	VMOVUPS      Z4, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z6, Z6
+	VMOVUPS      Z6, Z6
+	LEAQ         128(BX), BX
+	LEAQ         128(SI), SI
+	ADDQ         $+2, R8
+
+test4:
+	CMPQ    R8, states+40(FP)
+	JL      loop3
+	MOVQ    best+0(FP), BX
+	VMOVUPS Z4, (BX)(DX*8)
+	MOVQ    origins+8(FP), BX
+	VMOVUPS Z5, (BX)(DX*8)
+	MOVQ    block+56(FP), BX
+	LEAQ    (AX)(BX*8), AX
+	ADDQ    $+8, DX
+
+test2:
+	CMPQ DX, width+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET

@@ -55,3 +55,7 @@ func stepWeights[F Float](_ Backend, work []F, records []F, forward []F, backwar
 func stepSums[F Float](_ Backend, nodeSums []F, fieldSums []F, work []F, records []F, north int, n int, memory bool, scaled bool, timed bool, student bool) {
 	stepSumsGo(nodeSums, fieldSums, work, records, north, n, memory, scaled, timed, student)
 }
+
+func chainBest[F Float](_ Backend, best []F, origins []F, scores []F, record []F, table []F, states int, north int, block int, width int) {
+	chainBestGo(best, origins, scores, record, table, states, north, block, width)
+}

@@ -2885,3 +2885,60 @@ func stepSumsGo[F Float](nodeSums []F, fieldSums []F, work []F, records []F, nor
 		*at(fieldSums, p3+65) = v554
 	}
 }
+
+func chainBestGo[F Float](best []F, origins []F, scores []F, record []F, table []F, states int, north int, block int, width int) {
+	p1 := 0
+	p2 := 0
+	p3 := 0
+	v4 := *at(record, p3)
+	v5 := *at(record, p3+1)
+	v6 := *at(record, p3+2)
+	v7 := *at(record, p3+3)
+	for i8 := 0; i8 < width; i8 += 1 {
+		v9 := F(0)
+		v10 := F(0)
+		v11 := F(0)
+		p12 := p1
+		p13 := p1 + north
+		i14 := states * 1
+		for i15 := 0; i15 < states; i15 += 2 {
+			v16 := v4 * *at(table, p12)
+			v16 += v5 * *at(table, p12+i14)
+			v16 += v6 * *at(table, p13)
+			v16 += v7 * *at(table, p13+i14)
+			v17 := *at(scores, p2+i15)
+			v18 := v16 * v17
+			v19 := v10
+			if v9 < v18 {
+				v19 = v11
+			}
+			v10 = v19
+			v20 := max(v18, v9)
+			v9 = v20
+			v21 := v11 + F(1)
+			v11 = v21
+			v22 := v4 * *at(table, p12+1)
+			v22 += v5 * *at(table, p12+i14+1)
+			v22 += v6 * *at(table, p13+1)
+			v22 += v7 * *at(table, p13+i14+1)
+			v23 := *at(scores, p2+i15+1)
+			v24 := v22 * v23
+			v25 := v10
+			if v9 < v24 {
+				v25 = v11
+			}
+			v10 = v25
+			v26 := max(v24, v9)
+			v9 = v26
+			v27 := v11 + F(1)
+			v11 = v27
+			p12 += 2
+			p13 += 2
+		}
+		p28 := 0
+		*at(best, p28+i8) = v9
+		p29 := 0
+		*at(origins, p29+i8) = v10
+		p1 += block
+	}
+}
