@@ -70,8 +70,9 @@ func (a *attempt) startPasses(context.Context) (stage, error) {
 // round saves the driver, and returns the stage that makes its passes. A rehearsal reads only a
 // share of each shard, so its tasks take several.
 func (a *attempt) round(round int, d *em.Driver) (stage, error) {
+	const mostShardsATask = 16
 	next := a.then(summing)
-	next.Round, next.Progress, next.Tasks = round, d.Progress(), 1+(a.Shards-1)/max(d.Stride, 1)
+	next.Round, next.Progress, next.Tasks = round, d.Progress(), 1+(a.Shards-1)/min(max(d.Stride, 1), mostShardsATask)
 	return next, spill.Save(a.files.driver(round), d)
 }
 

@@ -27,14 +27,14 @@ type Driver struct {
 // Rehearse has a fit of many steps climb on a share of them first, so that it needs few full passes.
 func (d *Driver) Rehearse(steps int) {
 	const (
-		leastSteps                   = 1 << 19
-		leastStride, mostStride      = 4, 16
+		leastSteps, mostSteps        = 1 << 19, 1 << 24
+		leastStride, usualStride     = 4, 16
 		mostIterations, smallestGain = 48, 1e-4
 	)
 	if steps < leastStride*leastSteps {
 		return
 	}
-	d.Stride, d.Final = min(steps/leastSteps, mostStride), d.Runs[0].Settings
+	d.Stride, d.Final = max(min(steps/leastSteps, usualStride), steps/mostSteps), d.Runs[0].Settings
 	for _, r := range d.Runs {
 		r.Iterations, r.Tolerance = mostIterations, smallestGain
 	}

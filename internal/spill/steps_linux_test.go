@@ -1,0 +1,48 @@
+package spill
+
+import (
+	"errors"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/track"
+)
+
+// BenchmarkPass times a pass at 8 fields over steps in memory, in the page cache, and on disk.
+func BenchmarkPass(b *testing.B) {
+	ctx, rng, set := b.Context(), rand.New(rand.NewPCG(1, 2)), new(track.Set)
+	for id := range 30_000 {
+		points := []track.Point{{X: 300 * rng.Float64(), Y: 200 * rng.Float64()}}
+		for i := range 100 {
+			points = append(points, track.Point{T: float64(i + 1), X: points[i].X + 1 + rng.NormFloat64(), Y: points[i].Y + rng.NormFloat64()})
+		}
+		set.Tracks = append(set.Tracks, track.Track{ID: strconv.Itoa(id), Points: points})
+	}
+	f := &em.Fitting{Sample: must(em.Draw(ctx, set, 0))}
+	f.Scene = must(em.Survey(f.Sample, 0))
+	request := &em.Request{Settings: em.Settings{NoisePull: em.DefaultNoisePull, Iterations: 1}, Members: 1, Memory: true, Student: true}
+	f.Driver = must(em.Start(ctx, f.Scene, f.Sample, em.Size{Fields: 8, Nodes: 13}, request))
+	for _, where := range []string{"memory", "cache", "disk"} {
+		b.Run(where, func(b *testing.B) {
+			limits := Limits{Memory: map[string]int64{"memory": 1e10, "cache": 1e6, "disk": 1e6}[where]}
+			steps := must(Lay(ctx, f, set.All(ctx), limits, 0))
+			defer steps.Close()
+			for b.Loop() {
+				if where == "disk" {
+					b.StopTimer()
+					file := steps.file.file
+					if err := errors.Join(file.Sync(), unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)); err != nil {
+						b.Fatal(err)
+					}
+					b.StartTimer()
+				}
+				must(steps.Sum(ctx, f.Driver.Passes()))
+			}
+			b.ReportMetric(float64(b.N*f.Sample.Steps)/b.Elapsed().Seconds()/1e6, "Msteps/s")
+		})
+	}
+}
