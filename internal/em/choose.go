@@ -53,8 +53,10 @@ type chooser struct {
 	*Request
 	scene          *Scene
 	train, heldOut []Piece
-	trials         []Trial
-	tried          func()
+	// runs is how many members a trial pools.
+	runs   int
+	trials []Trial
+	tried  func()
 }
 
 // Choose fills in whichever of the request's fields and nodes are zero. It walks each ladder for as
@@ -92,6 +94,8 @@ func Choose(ctx context.Context, scene *Scene, sample *Sample, q *Request, tried
 func (c *chooser) split(sample *Sample) {
 	const enoughStretches, shortestStretch = 50, 8
 	pieces, steps := leading(sample.Pieces, max(trialSteps, sample.Steps/16))
+	// On few steps one member's score is noisy, and understates what pooling gains with more fields.
+	c.runs = min(max(trialSteps/2/steps, 1), c.Members)
 	for _, piece := range pieces {
 		for stretch := range Pieces(piece, max(steps/enoughStretches, shortestStretch)) {
 			if (len(c.train)+len(c.heldOut))%5 == 4 {
@@ -149,21 +153,37 @@ func (c *chooser) try(ctx context.Context, sizes ...Size) error {
 		if err != nil {
 			return err
 		}
-		heldOut, err := Load[float32](ctx, c.scene, form.Grid, asTracks(c.heldOut), c.Threads)
-		if err != nil {
-			return err
-		}
 		quick := *c.Request
 		quick.Solver = MM
-		d, err := quick.warm(ctx, c.scene, form, train, 1, trialPasses)
+		d, err := quick.warm(ctx, c.scene, form, train, c.runs, trialPasses)
 		if err != nil {
 			return err
 		}
-		trials[i].Size = sizes[i]
-		trials[i].Score, _, err = d.leader(ctx, heldOut)
-		return err
+		trials[i] = Trial{sizes[i], c.heldOutScore(d.Runs)}
+		return nil
 	})
 	c.trials = append(c.trials, trials...)
 	c.tried()
 	return err
+}
+
+// heldOutScore is the mean log density of the held-out steps, in the scene's units and faults aside,
+// under the pooled runs.
+func (c *chooser) heldOutScore(runs []*Run) float64 {
+	var members []*Member
+	for _, r := range runs {
+		members = append(members, r.Best())
+	}
+	f := Filter{Ensemble: NewEnsemble(c.scene, members...)}
+	var scores []Score
+	total, steps := 0.0, 0.0
+	for _, piece := range c.heldOut {
+		scores = f.Advance(scores[:0], new(State), piece)
+		for _, s := range scores {
+			if !s.Fault {
+				total, steps = total+s.LogDensity+c.scene.LogArea(), steps+1
+			}
+		}
+	}
+	return total / max(steps, 1)
 }

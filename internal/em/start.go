@@ -44,7 +44,7 @@ func Start(ctx context.Context, scene *Scene, sample *Sample, size Size, q *Requ
 		return nil, err
 	}
 	if q.Members == 1 {
-		_, best, err := d.leader(ctx, data)
+		best, err := d.leader(ctx, data)
 		if err != nil {
 			return nil, err
 		}
@@ -73,20 +73,21 @@ func (q *Request) warm(ctx context.Context, scene *Scene, form Form, data *Memor
 	return d, d.climb(ctx, data, q.Threads)
 }
 
-// leader is the run that gives the data the highest likelihood, and that likelihood a step.
-func (d *Driver) leader(ctx context.Context, data Data) (score float64, best *Run, err error) {
+// leader is the run that gives the data the highest likelihood.
+func (d *Driver) leader(ctx context.Context, data Data) (*Run, error) {
 	passes := make([]*Pass, len(d.Runs))
 	for i, r := range d.Runs {
 		passes[i] = &Pass{Member: r.Best(), ScoreOnly: true}
 	}
 	totals, err := data.Sum(ctx, passes)
 	if err != nil {
-		return 0, nil, err
+		return nil, err
 	}
+	best := 0
 	for i, t := range totals {
-		if own := t.LogLikelihood / float64(max(t.Steps, 1)); i == 0 || own > score {
-			score, best = own, d.Runs[i]
+		if t.LogLikelihood > totals[best].LogLikelihood {
+			best = i
 		}
 	}
-	return score, best, nil
+	return d.Runs[best], nil
 }
