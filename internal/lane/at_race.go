@@ -3,4 +3,4 @@
 package lane
 
 // at is checked here, so that tests under the race detector also test the wrappers' bounds.
-func at[T Float | int32](s []T, i int) *T { return &s[i] }
+func at[T Float | int32](s []T, i int, offset uintptr) *T { return &s[i:][offset] }

@@ -19,17 +19,17 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 			v14 := float64(0)
 			if add {
 				p15 := p4
-				v7 = *at(c, p15)
-				v8 = *at(c, p15+1)
+				v7 = *at(c, p15, 0)
+				v8 = *at(c, p15, 1)
 				p15 += cRow
-				v9 = *at(c, p15)
-				v10 = *at(c, p15+1)
+				v9 = *at(c, p15, 0)
+				v10 = *at(c, p15, 1)
 				p15 += cRow
-				v11 = *at(c, p15)
-				v12 = *at(c, p15+1)
+				v11 = *at(c, p15, 0)
+				v12 = *at(c, p15, 1)
 				p15 += cRow
-				v13 = *at(c, p15)
-				v14 = *at(c, p15+1)
+				v13 = *at(c, p15, 0)
+				v14 = *at(c, p15, 1)
 			}
 			p16 := p2
 			p17 := p5
@@ -38,18 +38,18 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 			i19 += i18
 			p20 := p16 + i19
 			for i21 := 0; i21 < inner; i21 += 1 {
-				v22 := *at(b, p17)
-				v23 := *at(b, p17+1)
-				v24 := *at(a, p16)
+				v22 := *at(b, p17, 0)
+				v23 := *at(b, p17, 1)
+				v24 := *at(a, p16, 0)
 				v7 += v24 * v22
 				v8 += v24 * v23
-				v25 := *at(a, p16+i18)
+				v25 := *at(a, p16+i18, 0)
 				v9 += v25 * v22
 				v10 += v25 * v23
-				v26 := *at(a, p20)
+				v26 := *at(a, p20, 0)
 				v11 += v26 * v22
 				v12 += v26 * v23
-				v27 := *at(a, p20+i18)
+				v27 := *at(a, p20+i18, 0)
 				v13 += v27 * v22
 				v14 += v27 * v23
 				p16 += aColumn
@@ -57,17 +57,17 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 				p17 += bRow
 			}
 			p28 := p4
-			*at(c, p28) = v7
-			*at(c, p28+1) = v8
+			*at(c, p28, 0) = v7
+			*at(c, p28, 1) = v8
 			p28 += cRow
-			*at(c, p28) = v9
-			*at(c, p28+1) = v10
+			*at(c, p28, 0) = v9
+			*at(c, p28, 1) = v10
 			p28 += cRow
-			*at(c, p28) = v11
-			*at(c, p28+1) = v12
+			*at(c, p28, 0) = v11
+			*at(c, p28, 1) = v12
 			p28 += cRow
-			*at(c, p28) = v13
-			*at(c, p28+1) = v14
+			*at(c, p28, 0) = v13
+			*at(c, p28, 1) = v14
 			p4 += 2
 			p5 += 2
 		}
@@ -90,39 +90,39 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 			v42 := float64(0)
 			if add {
 				p43 := p32
-				v35 = *at(c, p43)
-				v36 = *at(c, p43+1)
-				v37 = *at(c, p43+2)
-				v38 = *at(c, p43+3)
-				v39 = *at(c, p43+4)
-				v40 = *at(c, p43+5)
-				v41 = *at(c, p43+6)
-				v42 = *at(c, p43+7)
+				v35 = *at(c, p43, 0)
+				v36 = *at(c, p43, 1)
+				v37 = *at(c, p43, 2)
+				v38 = *at(c, p43, 3)
+				v39 = *at(c, p43, 4)
+				v40 = *at(c, p43, 5)
+				v41 = *at(c, p43, 6)
+				v42 = *at(c, p43, 7)
 			}
 			p44 := p2
 			p45 := p33
 			for i46 := 0; i46 < inner; i46 += 1 {
-				v47 := *at(a, p44)
-				v35 += v47 * *at(b, p45)
-				v36 += v47 * *at(b, p45+1)
-				v37 += v47 * *at(b, p45+2)
-				v38 += v47 * *at(b, p45+3)
-				v39 += v47 * *at(b, p45+4)
-				v40 += v47 * *at(b, p45+5)
-				v41 += v47 * *at(b, p45+6)
-				v42 += v47 * *at(b, p45+7)
+				v47 := *at(a, p44, 0)
+				v35 += v47 * *at(b, p45, 0)
+				v36 += v47 * *at(b, p45, 1)
+				v37 += v47 * *at(b, p45, 2)
+				v38 += v47 * *at(b, p45, 3)
+				v39 += v47 * *at(b, p45, 4)
+				v40 += v47 * *at(b, p45, 5)
+				v41 += v47 * *at(b, p45, 6)
+				v42 += v47 * *at(b, p45, 7)
 				p44 += aColumn
 				p45 += bRow
 			}
 			p48 := p32
-			*at(c, p48) = v35
-			*at(c, p48+1) = v36
-			*at(c, p48+2) = v37
-			*at(c, p48+3) = v38
-			*at(c, p48+4) = v39
-			*at(c, p48+5) = v40
-			*at(c, p48+6) = v41
-			*at(c, p48+7) = v42
+			*at(c, p48, 0) = v35
+			*at(c, p48, 1) = v36
+			*at(c, p48, 2) = v37
+			*at(c, p48, 3) = v38
+			*at(c, p48, 4) = v39
+			*at(c, p48, 5) = v40
+			*at(c, p48, 6) = v41
+			*at(c, p48, 7) = v42
 			p32 += 8
 			p33 += 8
 		}
@@ -131,21 +131,21 @@ func denseProductGo(c []float64, cRow int, a []float64, aRow int, aColumn int, b
 			v51 := float64(0)
 			if add {
 				p52 := p32
-				v50 = *at(c, p52)
-				v51 = *at(c, p52+1)
+				v50 = *at(c, p52, 0)
+				v51 = *at(c, p52, 1)
 			}
 			p53 := p2
 			p54 := p33
 			for i55 := 0; i55 < inner; i55 += 1 {
-				v56 := *at(a, p53)
-				v50 += v56 * *at(b, p54)
-				v51 += v56 * *at(b, p54+1)
+				v56 := *at(a, p53, 0)
+				v50 += v56 * *at(b, p54, 0)
+				v51 += v56 * *at(b, p54, 1)
 				p53 += aColumn
 				p54 += bRow
 			}
 			p57 := p32
-			*at(c, p57) = v50
-			*at(c, p57+1) = v51
+			*at(c, p57, 0) = v50
+			*at(c, p57, 1) = v51
 			p32 += 2
 			p33 += 2
 		}
@@ -165,29 +165,29 @@ func rotateRowsGo(rows []float64, stride int, last int, rotations []float64, n i
 		p6 := 0
 		i7 := n * 2
 		p8 := p6 + i7
-		v9 := *at(rows, p5)
-		v10 := *at(rows, p5+1)
+		v9 := *at(rows, p5, 0)
+		v10 := *at(rows, p5, 1)
 		for i11 := 0; i11 < n; i11 += 1 {
 			p8 += -2
-			v12 := *at(rotations, p8)
-			v13 := *at(rotations, p8+1)
-			v14 := *at(rows, p5+i3)
+			v12 := *at(rotations, p8, 0)
+			v13 := *at(rotations, p8, 1)
+			v14 := *at(rows, p5+i3, 0)
 			v15 := v13 * v14
 			v16 := v12 * v14
 			v15 += v12 * v9
 			v16 -= v13 * v9
-			*at(rows, p5) = v15
+			*at(rows, p5, 0) = v15
 			v9 = v16
-			v17 := *at(rows, p5+i3+1)
+			v17 := *at(rows, p5+i3, 1)
 			v18 := v13 * v17
 			v19 := v12 * v17
 			v18 += v12 * v10
 			v19 -= v13 * v10
-			*at(rows, p5+1) = v18
+			*at(rows, p5, 1) = v18
 			v10 = v19
 			p5 += i3
 		}
-		*at(rows, p5) = v9
-		*at(rows, p5+1) = v10
+		*at(rows, p5, 0) = v9
+		*at(rows, p5, 1) = v10
 	}
 }

@@ -6,9 +6,9 @@ func expValuesGo[F Float](dst []F, x []F, n int) {
 	p1 := 0
 	p2 := 0
 	for i3 := 0; i3 < n; i3 += 1 {
-		v4 := *at(x, p2+i3)
+		v4 := *at(x, p2+i3, 0)
 		v5 := F(exp(float64(v4)))
-		*at(dst, p1+i3) = v5
+		*at(dst, p1+i3, 0) = v5
 	}
 }
 
@@ -16,8 +16,8 @@ func logValuesGo[F Float](dst []F, x []F, n int) {
 	p1 := 0
 	p2 := 0
 	for i3 := 0; i3 < n; i3 += 1 {
-		v4 := *at(x, p2+i3)
+		v4 := *at(x, p2+i3, 0)
 		v5 := F(log(float64(v4)))
-		*at(dst, p1+i3) = v5
+		*at(dst, p1+i3, 0) = v5
 	}
 }

@@ -9,10 +9,10 @@ func drawNormalsGo(dst []float64, seeds []int32, n int) {
 		p2 := 0
 		p3 := p2 + i1
 		p4 := 0
-		v5 := uint32(*at(seeds, p4+i1))
-		v6 := uint32(*at(seeds, p4+i1+16))
-		v7 := uint32(*at(seeds, p4+i1+32))
-		v8 := uint32(*at(seeds, p4+i1+48))
+		v5 := uint32(*at(seeds, p4+i1, 0))
+		v6 := uint32(*at(seeds, p4+i1, 16))
+		v7 := uint32(*at(seeds, p4+i1, 32))
+		v8 := uint32(*at(seeds, p4+i1, 48))
 		for i9 := 0; i9 < n; i9 += 32 {
 			v10 := v5 + v8
 			v11 := v6 << 9
@@ -33,7 +33,7 @@ func drawNormalsGo(dst []float64, seeds []int32, n int) {
 			v19 := float32(math.Abs(float64(v18)))
 			v20 := float32(math.Sqrt(float64(v19)))
 			v21 := math.Float32bits(v20)
-			*at(dst, p3+i9) = float64(v21)
+			*at(dst, p3+i9, 0) = float64(v21)
 			v22 := v5 + v8
 			v23 := v6 << 9
 			v7 ^= v5
@@ -45,12 +45,12 @@ func drawNormalsGo(dst []float64, seeds []int32, n int) {
 			v25 := v8 >> 21
 			v8 = v25
 			v8 ^= v24
-			*at(dst, p3+i9+16) = float64(v22)
+			*at(dst, p3+i9, 16) = float64(v22)
 		}
 		for i26 := 0; i26 < n; i26 += 32 {
-			v27 := uint32(*at(dst, p3+i26))
+			v27 := uint32(*at(dst, p3+i26, 0))
 			v28 := math.Float32frombits(v27)
-			v29 := uint32(*at(dst, p3+i26+16))
+			v29 := uint32(*at(dst, p3+i26, 16))
 			v30 := v29 << 2
 			v31 := float32(int32(v30))
 			v32 := v31 * float32(3.657295198167899e-10)
@@ -72,7 +72,7 @@ func drawNormalsGo(dst []float64, seeds []int32, n int) {
 			v41 := math.Float32bits(v38)
 			v40 ^= v41
 			v42 := math.Float32frombits(v40)
-			*at(dst, p3+i26) = float64(v42)
+			*at(dst, p3+i26, 0) = float64(v42)
 			v43 := v29 << 1
 			v44 := v34 + v36
 			v45 := v44 * v28
@@ -81,7 +81,7 @@ func drawNormalsGo(dst []float64, seeds []int32, n int) {
 			v48 := math.Float32bits(v45)
 			v47 ^= v48
 			v49 := math.Float32frombits(v47)
-			*at(dst, p3+i26+16) = float64(v49)
+			*at(dst, p3+i26, 16) = float64(v49)
 		}
 	}
 }

@@ -19,16 +19,16 @@ func runProgramGo(rows []float64, code []int32, steps int) {
 		v12 := float64(0)
 		i13 := steps
 		for range i13 {
-			i14 := int(*at(code, p3))
-			i15 := int(*at(code, p3+1))
-			i16 := int(*at(code, p3+2))
-			i17 := int(*at(code, p3+3))
-			i18 := int(*at(code, p3+4))
-			i19 := int(*at(code, p3+5))
+			i14 := int(*at(code, p3, 0))
+			i15 := int(*at(code, p3, 1))
+			i16 := int(*at(code, p3, 2))
+			i17 := int(*at(code, p3, 3))
+			i18 := int(*at(code, p3, 4))
+			i19 := int(*at(code, p3, 5))
 			p3 += 6
 			if i14 < 0 {
 				i20 := i14 * -1
-				v21 := *at(rows, p2+i20-1)
+				v21 := *at(rows, p2+i20-1, 0)
 				v5 = v21
 				v6 = v21
 				v7 = v21
@@ -38,147 +38,147 @@ func runProgramGo(rows []float64, code []int32, steps int) {
 				v11 = v21
 				v12 = v21
 			} else {
-				v5 = *at(rows, p4+i14)
-				v6 = *at(rows, p4+i14+1)
-				v7 = *at(rows, p4+i14+2)
-				v8 = *at(rows, p4+i14+3)
-				v9 = *at(rows, p4+i14+4)
-				v10 = *at(rows, p4+i14+5)
-				v11 = *at(rows, p4+i14+6)
-				v12 = *at(rows, p4+i14+7)
+				v5 = *at(rows, p4+i14, 0)
+				v6 = *at(rows, p4+i14, 1)
+				v7 = *at(rows, p4+i14, 2)
+				v8 = *at(rows, p4+i14, 3)
+				v9 = *at(rows, p4+i14, 4)
+				v10 = *at(rows, p4+i14, 5)
+				v11 = *at(rows, p4+i14, 6)
+				v12 = *at(rows, p4+i14, 7)
 			}
 			for range i15 {
-				i22 := int(*at(code, p3))
-				i23 := int(*at(code, p3+1))
+				i22 := int(*at(code, p3, 0))
+				i23 := int(*at(code, p3, 1))
 				p3 += 2
-				v5 += *at(rows, p4+i22) * *at(rows, p4+i23)
-				v6 += *at(rows, p4+i22+1) * *at(rows, p4+i23+1)
-				v7 += *at(rows, p4+i22+2) * *at(rows, p4+i23+2)
-				v8 += *at(rows, p4+i22+3) * *at(rows, p4+i23+3)
-				v9 += *at(rows, p4+i22+4) * *at(rows, p4+i23+4)
-				v10 += *at(rows, p4+i22+5) * *at(rows, p4+i23+5)
-				v11 += *at(rows, p4+i22+6) * *at(rows, p4+i23+6)
-				v12 += *at(rows, p4+i22+7) * *at(rows, p4+i23+7)
+				v5 += *at(rows, p4+i22, 0) * *at(rows, p4+i23, 0)
+				v6 += *at(rows, p4+i22, 1) * *at(rows, p4+i23, 1)
+				v7 += *at(rows, p4+i22, 2) * *at(rows, p4+i23, 2)
+				v8 += *at(rows, p4+i22, 3) * *at(rows, p4+i23, 3)
+				v9 += *at(rows, p4+i22, 4) * *at(rows, p4+i23, 4)
+				v10 += *at(rows, p4+i22, 5) * *at(rows, p4+i23, 5)
+				v11 += *at(rows, p4+i22, 6) * *at(rows, p4+i23, 6)
+				v12 += *at(rows, p4+i22, 7) * *at(rows, p4+i23, 7)
 			}
 			for range i16 {
-				i24 := int(*at(code, p3))
-				i25 := int(*at(code, p3+1))
+				i24 := int(*at(code, p3, 0))
+				i25 := int(*at(code, p3, 1))
 				p3 += 2
-				v5 -= *at(rows, p4+i24) * *at(rows, p4+i25)
-				v6 -= *at(rows, p4+i24+1) * *at(rows, p4+i25+1)
-				v7 -= *at(rows, p4+i24+2) * *at(rows, p4+i25+2)
-				v8 -= *at(rows, p4+i24+3) * *at(rows, p4+i25+3)
-				v9 -= *at(rows, p4+i24+4) * *at(rows, p4+i25+4)
-				v10 -= *at(rows, p4+i24+5) * *at(rows, p4+i25+5)
-				v11 -= *at(rows, p4+i24+6) * *at(rows, p4+i25+6)
-				v12 -= *at(rows, p4+i24+7) * *at(rows, p4+i25+7)
+				v5 -= *at(rows, p4+i24, 0) * *at(rows, p4+i25, 0)
+				v6 -= *at(rows, p4+i24, 1) * *at(rows, p4+i25, 1)
+				v7 -= *at(rows, p4+i24, 2) * *at(rows, p4+i25, 2)
+				v8 -= *at(rows, p4+i24, 3) * *at(rows, p4+i25, 3)
+				v9 -= *at(rows, p4+i24, 4) * *at(rows, p4+i25, 4)
+				v10 -= *at(rows, p4+i24, 5) * *at(rows, p4+i25, 5)
+				v11 -= *at(rows, p4+i24, 6) * *at(rows, p4+i25, 6)
+				v12 -= *at(rows, p4+i24, 7) * *at(rows, p4+i25, 7)
 			}
 			if i17 < 1 {
-				*at(rows, p4+i19) = v5
-				*at(rows, p4+i19+1) = v6
-				*at(rows, p4+i19+2) = v7
-				*at(rows, p4+i19+3) = v8
-				*at(rows, p4+i19+4) = v9
-				*at(rows, p4+i19+5) = v10
-				*at(rows, p4+i19+6) = v11
-				*at(rows, p4+i19+7) = v12
+				*at(rows, p4+i19, 0) = v5
+				*at(rows, p4+i19, 1) = v6
+				*at(rows, p4+i19, 2) = v7
+				*at(rows, p4+i19, 3) = v8
+				*at(rows, p4+i19, 4) = v9
+				*at(rows, p4+i19, 5) = v10
+				*at(rows, p4+i19, 6) = v11
+				*at(rows, p4+i19, 7) = v12
 			} else {
 				if i17 < 2 {
-					v26 := v5 * *at(rows, p4+i18)
-					*at(rows, p4+i19) = v26
-					v27 := v6 * *at(rows, p4+i18+1)
-					*at(rows, p4+i19+1) = v27
-					v28 := v7 * *at(rows, p4+i18+2)
-					*at(rows, p4+i19+2) = v28
-					v29 := v8 * *at(rows, p4+i18+3)
-					*at(rows, p4+i19+3) = v29
-					v30 := v9 * *at(rows, p4+i18+4)
-					*at(rows, p4+i19+4) = v30
-					v31 := v10 * *at(rows, p4+i18+5)
-					*at(rows, p4+i19+5) = v31
-					v32 := v11 * *at(rows, p4+i18+6)
-					*at(rows, p4+i19+6) = v32
-					v33 := v12 * *at(rows, p4+i18+7)
-					*at(rows, p4+i19+7) = v33
+					v26 := v5 * *at(rows, p4+i18, 0)
+					*at(rows, p4+i19, 0) = v26
+					v27 := v6 * *at(rows, p4+i18, 1)
+					*at(rows, p4+i19, 1) = v27
+					v28 := v7 * *at(rows, p4+i18, 2)
+					*at(rows, p4+i19, 2) = v28
+					v29 := v8 * *at(rows, p4+i18, 3)
+					*at(rows, p4+i19, 3) = v29
+					v30 := v9 * *at(rows, p4+i18, 4)
+					*at(rows, p4+i19, 4) = v30
+					v31 := v10 * *at(rows, p4+i18, 5)
+					*at(rows, p4+i19, 5) = v31
+					v32 := v11 * *at(rows, p4+i18, 6)
+					*at(rows, p4+i19, 6) = v32
+					v33 := v12 * *at(rows, p4+i18, 7)
+					*at(rows, p4+i19, 7) = v33
 				} else {
 					if i17 < 3 {
 						v34 := float64(math.Sqrt(float64(v5)))
 						v35 := float64(1) / v34
-						*at(rows, p4+i19) = v35
+						*at(rows, p4+i19, 0) = v35
 						v36 := float64(math.Sqrt(float64(v6)))
 						v37 := float64(1) / v36
-						*at(rows, p4+i19+1) = v37
+						*at(rows, p4+i19, 1) = v37
 						v38 := float64(math.Sqrt(float64(v7)))
 						v39 := float64(1) / v38
-						*at(rows, p4+i19+2) = v39
+						*at(rows, p4+i19, 2) = v39
 						v40 := float64(math.Sqrt(float64(v8)))
 						v41 := float64(1) / v40
-						*at(rows, p4+i19+3) = v41
+						*at(rows, p4+i19, 3) = v41
 						v42 := float64(math.Sqrt(float64(v9)))
 						v43 := float64(1) / v42
-						*at(rows, p4+i19+4) = v43
+						*at(rows, p4+i19, 4) = v43
 						v44 := float64(math.Sqrt(float64(v10)))
 						v45 := float64(1) / v44
-						*at(rows, p4+i19+5) = v45
+						*at(rows, p4+i19, 5) = v45
 						v46 := float64(math.Sqrt(float64(v11)))
 						v47 := float64(1) / v46
-						*at(rows, p4+i19+6) = v47
+						*at(rows, p4+i19, 6) = v47
 						v48 := float64(math.Sqrt(float64(v12)))
 						v49 := float64(1) / v48
-						*at(rows, p4+i19+7) = v49
+						*at(rows, p4+i19, 7) = v49
 					} else {
 						if i17 < 4 {
 							v50 := float64(1) / v5
-							*at(rows, p4+i19) = v50
+							*at(rows, p4+i19, 0) = v50
 							v51 := float64(1) / v6
-							*at(rows, p4+i19+1) = v51
+							*at(rows, p4+i19, 1) = v51
 							v52 := float64(1) / v7
-							*at(rows, p4+i19+2) = v52
+							*at(rows, p4+i19, 2) = v52
 							v53 := float64(1) / v8
-							*at(rows, p4+i19+3) = v53
+							*at(rows, p4+i19, 3) = v53
 							v54 := float64(1) / v9
-							*at(rows, p4+i19+4) = v54
+							*at(rows, p4+i19, 4) = v54
 							v55 := float64(1) / v10
-							*at(rows, p4+i19+5) = v55
+							*at(rows, p4+i19, 5) = v55
 							v56 := float64(1) / v11
-							*at(rows, p4+i19+6) = v56
+							*at(rows, p4+i19, 6) = v56
 							v57 := float64(1) / v12
-							*at(rows, p4+i19+7) = v57
+							*at(rows, p4+i19, 7) = v57
 						} else {
 							if i17 < 5 {
 								v58 := float64(log(float64(v5)))
-								*at(rows, p4+i19) = v58
+								*at(rows, p4+i19, 0) = v58
 								v59 := float64(log(float64(v6)))
-								*at(rows, p4+i19+1) = v59
+								*at(rows, p4+i19, 1) = v59
 								v60 := float64(log(float64(v7)))
-								*at(rows, p4+i19+2) = v60
+								*at(rows, p4+i19, 2) = v60
 								v61 := float64(log(float64(v8)))
-								*at(rows, p4+i19+3) = v61
+								*at(rows, p4+i19, 3) = v61
 								v62 := float64(log(float64(v9)))
-								*at(rows, p4+i19+4) = v62
+								*at(rows, p4+i19, 4) = v62
 								v63 := float64(log(float64(v10)))
-								*at(rows, p4+i19+5) = v63
+								*at(rows, p4+i19, 5) = v63
 								v64 := float64(log(float64(v11)))
-								*at(rows, p4+i19+6) = v64
+								*at(rows, p4+i19, 6) = v64
 								v65 := float64(log(float64(v12)))
-								*at(rows, p4+i19+7) = v65
+								*at(rows, p4+i19, 7) = v65
 							} else {
 								v66 := float64(exp(float64(v5)))
-								*at(rows, p4+i19) = v66
+								*at(rows, p4+i19, 0) = v66
 								v67 := float64(exp(float64(v6)))
-								*at(rows, p4+i19+1) = v67
+								*at(rows, p4+i19, 1) = v67
 								v68 := float64(exp(float64(v7)))
-								*at(rows, p4+i19+2) = v68
+								*at(rows, p4+i19, 2) = v68
 								v69 := float64(exp(float64(v8)))
-								*at(rows, p4+i19+3) = v69
+								*at(rows, p4+i19, 3) = v69
 								v70 := float64(exp(float64(v9)))
-								*at(rows, p4+i19+4) = v70
+								*at(rows, p4+i19, 4) = v70
 								v71 := float64(exp(float64(v10)))
-								*at(rows, p4+i19+5) = v71
+								*at(rows, p4+i19, 5) = v71
 								v72 := float64(exp(float64(v11)))
-								*at(rows, p4+i19+6) = v72
+								*at(rows, p4+i19, 6) = v72
 								v73 := float64(exp(float64(v12)))
-								*at(rows, p4+i19+7) = v73
+								*at(rows, p4+i19, 7) = v73
 							}
 						}
 					}
@@ -194,10 +194,10 @@ func gatherRowsGo(dst []float64, src []float64, from []int32, n int) {
 		p3 := p2 + i1
 		p4 := 0
 		p5 := 0
-		i6 := int(*at(from, p4+i1))
+		i6 := int(*at(from, p4+i1, 0))
 		p7 := p5 + i6
 		for i8 := 0; i8 < n; i8 += 32 {
-			*at(dst, p3+i8) = *at(src, p7+i8)
+			*at(dst, p3+i8, 0) = *at(src, p7+i8, 0)
 		}
 	}
 }

@@ -9,32 +9,32 @@ func addOuterGo(dst []float64, src []float64, a []float64, b []float64, rows int
 	p4 := 0
 	i5 := n
 	for i6 := 0; i6 < rows; i6 += 1 {
-		v7 := *at(a, p3+i6)
+		v7 := *at(a, p3+i6, 0)
 		for i8 := 0; i8 < i5; i8 += 8 {
-			v9 := *at(src, p2+i8)
-			v9 += v7 * *at(b, p4+i8)
-			*at(dst, p1+i8) = v9
-			v10 := *at(src, p2+i8+1)
-			v10 += v7 * *at(b, p4+i8+1)
-			*at(dst, p1+i8+1) = v10
-			v11 := *at(src, p2+i8+2)
-			v11 += v7 * *at(b, p4+i8+2)
-			*at(dst, p1+i8+2) = v11
-			v12 := *at(src, p2+i8+3)
-			v12 += v7 * *at(b, p4+i8+3)
-			*at(dst, p1+i8+3) = v12
-			v13 := *at(src, p2+i8+4)
-			v13 += v7 * *at(b, p4+i8+4)
-			*at(dst, p1+i8+4) = v13
-			v14 := *at(src, p2+i8+5)
-			v14 += v7 * *at(b, p4+i8+5)
-			*at(dst, p1+i8+5) = v14
-			v15 := *at(src, p2+i8+6)
-			v15 += v7 * *at(b, p4+i8+6)
-			*at(dst, p1+i8+6) = v15
-			v16 := *at(src, p2+i8+7)
-			v16 += v7 * *at(b, p4+i8+7)
-			*at(dst, p1+i8+7) = v16
+			v9 := *at(src, p2+i8, 0)
+			v9 += v7 * *at(b, p4+i8, 0)
+			*at(dst, p1+i8, 0) = v9
+			v10 := *at(src, p2+i8, 1)
+			v10 += v7 * *at(b, p4+i8, 1)
+			*at(dst, p1+i8, 1) = v10
+			v11 := *at(src, p2+i8, 2)
+			v11 += v7 * *at(b, p4+i8, 2)
+			*at(dst, p1+i8, 2) = v11
+			v12 := *at(src, p2+i8, 3)
+			v12 += v7 * *at(b, p4+i8, 3)
+			*at(dst, p1+i8, 3) = v12
+			v13 := *at(src, p2+i8, 4)
+			v13 += v7 * *at(b, p4+i8, 4)
+			*at(dst, p1+i8, 4) = v13
+			v14 := *at(src, p2+i8, 5)
+			v14 += v7 * *at(b, p4+i8, 5)
+			*at(dst, p1+i8, 5) = v14
+			v15 := *at(src, p2+i8, 6)
+			v15 += v7 * *at(b, p4+i8, 6)
+			*at(dst, p1+i8, 6) = v15
+			v16 := *at(src, p2+i8, 7)
+			v16 += v7 * *at(b, p4+i8, 7)
+			*at(dst, p1+i8, 7) = v16
 		}
 		p1 += i5
 		p2 += i5
@@ -47,8 +47,8 @@ func blendValuesGo(dst []float64, x []float64, keep float64, gain float64, n int
 	v3 := keep
 	v4 := gain
 	for i5 := 0; i5 < n; i5 += 1 {
-		v6 := v3 * *at(dst, p1+i5)
-		v6 += v4 * *at(x, p2+i5)
-		*at(dst, p1+i5) = v6
+		v6 := v3 * *at(dst, p1+i5, 0)
+		v6 += v4 * *at(x, p2+i5, 0)
+		*at(dst, p1+i5, 0) = v6
 	}
 }

@@ -90,7 +90,12 @@ func (p Pointer) position() string {
 	return fmt.Sprintf("%s%s%+d", p.cursor, p.index, p.offset)
 }
 
-func (p Pointer) element() string { return "*at(" + p.slice + ", " + p.position() + ")" }
+func (p Pointer) element() string {
+	if p.offset < 0 {
+		return fmt.Sprintf("*at(%s, %s, 0)", p.slice, p.position())
+	}
+	return fmt.Sprintf("*at(%s, %s%s, %d)", p.slice, p.cursor, p.index, p.offset)
+}
 
 // Int reads an int32.
 func (p Pointer) Int() Int {
