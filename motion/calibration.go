@@ -45,7 +45,7 @@ func (c *calibration) rankTracks(scene *em.Scene, tracks []evidence) {
 	var surprises []float64
 	sound := 0.0
 	for _, t := range tracks {
-		profiles = append(profiles, c.profile(scene, t))
+		profiles = append(profiles, c.appendProfile(nil, scene, t))
 		for i := range t.scores {
 			s := &t.scores[i]
 			if surprises = append(surprises, c.GivenPast.surprise(givenPast(scene, s))); !s.Fault {

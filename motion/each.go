@@ -12,7 +12,10 @@ import (
 // A workspace is one thread's scratch space.
 type workspace struct {
 	em.Filter
-	cloud cloud
+	cloud    cloud
+	evidence evidence
+	profile  profile
+	paces    []pace
 }
 
 // eachTrack yields what job makes of each track, in order, working on several threads. A job gets

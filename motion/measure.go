@@ -2,6 +2,7 @@ package motion
 
 import (
 	"math"
+	"slices"
 
 	"github.com/covary-go/covary/internal/em"
 	"github.com/covary-go/covary/track"
@@ -14,14 +15,18 @@ type evidence struct {
 	remote []float64
 }
 
-func gatherEvidence(f *em.Filter, r *remoteness, points []track.Point) evidence {
-	f.WithFlow = true
-	e := evidence{scores: f.Advance(make([]em.Score, 0, len(points)), new(em.State), points)}
-	e.remote = make([]float64, len(e.scores))
-	for i := range e.scores {
-		e.remote[i] = r.at(f.Scene.Chart.In(points[e.scores[i].Point].Place()))
-	}
+func gatherEvidence(f *em.Filter, r *remoteness, points []track.Point) (e evidence) {
+	e.gather(f, r, new(em.State), points)
 	return e
+}
+
+// gather replaces e by the evidence of a track's next points.
+func (e *evidence) gather(f *em.Filter, r *remoteness, state *em.State, points []track.Point) {
+	f.WithFlow = true
+	e.scores, e.remote = f.Advance(slices.Grow(e.scores[:0], len(points)), state, points), slices.Grow(e.remote[:0], len(points))
+	for i := range e.scores {
+		e.remote = append(e.remote, r.at(f.Scene.Chart.In(points[e.scores[i].Point].Place())))
+	}
 }
 
 // A trait is a way in which a step can be odd.
@@ -38,16 +43,18 @@ const (
 // A profile has each trait of each step. A fault has no other trait, so that faults hide nothing.
 type profile [][traitCount]float64
 
-func (c *calibration) profile(scene *em.Scene, e evidence) profile {
-	p := make(profile, len(e.scores))
-	for i := range p {
+func (c *calibration) appendProfile(p profile, scene *em.Scene, e evidence) profile {
+	p = slices.Grow(p, len(e.scores))
+	for i := range e.scores {
+		var traits [traitCount]float64
 		if s := &e.scores[i]; s.Fault {
-			p[i][faulty] = 1
+			traits[faulty] = 1
 		} else {
-			p[i][unforeseen] = c.GivenPast.surprise(givenPast(scene, s))
-			p[i][outOfPlace] = c.GivenPlace.surprise(givenPlace(scene, s))
-			p[i][remote] = e.remote[i]
+			traits[unforeseen] = c.GivenPast.surprise(givenPast(scene, s))
+			traits[outOfPlace] = c.GivenPlace.surprise(givenPlace(scene, s))
+			traits[remote] = e.remote[i]
 		}
+		p = append(p, traits)
 	}
 	return p
 }

@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/covary-go/covary/internal/em"
 	"github.com/covary-go/covary/internal/enum"
 	"github.com/covary-go/covary/internal/plane"
 	"github.com/covary-go/covary/track"
@@ -68,9 +67,9 @@ func (f *finding) cause() trait {
 }
 
 // explain names the cause of a worst stretch.
-func (m *Model) explain(cause trait, points []track.Point, stretch []em.Score) Reason {
+func (m *Model) explain(cause trait, points []track.Point, stretch []pace) Reason {
 	switch {
-	case cause == faulty || slices.ContainsFunc(stretch, func(s em.Score) bool { return m.isSpike(points, s.Point-1) || m.isSpike(points, s.Point) }):
+	case cause == faulty || slices.ContainsFunc(stretch, func(s pace) bool { return m.isSpike(points, s.Point-1) || m.isSpike(points, s.Point) }):
 		return DataFault
 	case cause == remote:
 		return UnvisitedPlace
@@ -105,7 +104,7 @@ func (m *Model) isSpike(points []track.Point, at int) bool {
 // wayOrSpeed asks which would make the steps more usual where they were taken: turning them all by
 // one angle, or scaling them by one factor. Densities are of log speed and heading, so that slowing
 // down gains nothing by itself. The gain is in nats a step.
-func (m *Model) wayOrSpeed(points []track.Point, stretch []em.Score) (reason Reason, gain float64) {
+func (m *Model) wayOrSpeed(points []track.Point, stretch []pace) (reason Reason, gain float64) {
 	const turns, scalings = 12, 12
 	var turned [turns]float64
 	var scaled [scalings]float64

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/covary-go/covary/internal/em"
+	"github.com/covary-go/covary/internal/plane"
 	"github.com/covary-go/covary/internal/rank"
 	"github.com/covary-go/covary/track"
 )
@@ -49,7 +50,7 @@ type ScoreOptions struct{ Threads int }
 // Score yields each track's scores, in order.
 func (m *Model) Score(ctx context.Context, tracks track.Source, o ScoreOptions) iter.Seq2[TrackScore, error] {
 	return eachTrack(ctx, m, tracks, o.Threads, 4, func(w *workspace, t track.Track) TrackScore {
-		return m.judge().score(&w.Filter, t)
+		return m.judge().score(w, t)
 	})
 }
 
@@ -97,24 +98,39 @@ func (j *judge) step(s *em.Score, time float64) StepScore {
 	return StepScore{time, s.LogDensity, 100 * rank.Share(j.Steps.Rank(j.GivenPast.surprise(givenPast(j.scene, s)))), s.Fault}
 }
 
-func (j *judge) score(f *em.Filter, t track.Track) TrackScore {
-	e := gatherEvidence(f, j.remoteness, t.Points)
-	if len(e.scores) == 0 {
+// A pace is what a reason needs to know of a step: the point at its end, and its velocity.
+type pace struct {
+	Point    int
+	Velocity plane.Vec
+}
+
+func (j *judge) score(w *workspace, t track.Track) TrackScore {
+	const window = 4096 // points whose evidence is held at once
+	var state em.State
+	n := len(t.Points)
+	result, profile, paces := TrackScore{Track: t, Steps: make([]StepScore, 0, n)}, slices.Grow(w.profile[:0], n), slices.Grow(w.paces[:0], n)
+	for first := 0; first < n; first += window {
+		w.evidence.gather(&w.Filter, j.remoteness, &state, t.Points[first:min(first+window, n)])
+		for i := range w.evidence.scores {
+			s := &w.evidence.scores[i]
+			result.Steps, paces = append(result.Steps, j.step(s, t.Points[first+s.Point].T)), append(paces, pace{first + s.Point, s.Velocity})
+			result.LogDensity += s.LogDensity
+		}
+		profile = j.appendProfile(profile, j.scene, w.evidence)
+	}
+	if n <= window {
+		w.profile, w.paces = profile, paces
+	}
+	if len(paces) == 0 {
 		return TrackScore{Track: t, LogDensity: math.NaN(), Percentile: math.NaN(), Oddness: math.NaN()}
 	}
-	result := TrackScore{Track: t, Steps: make([]StepScore, len(e.scores))}
-	for i := range e.scores {
-		result.Steps[i] = j.step(&e.scores[i], t.Points[e.scores[i].Point].T)
-		result.LogDensity += e.scores[i].LogDensity
-	}
-	result.LogDensity /= float64(len(e.scores))
-	profile := j.profile(j.scene, e)
+	result.LogDensity /= float64(len(paces))
 	found := j.examine(profile)
 	result.Oddness = j.Tracks.Rank(found.highest)
 	result.Percentile = 100 * rank.Share(result.Oddness)
 	cause := found.cause()
 	first, end, _ := profile[found.first:found.end].worst(cause)
-	stretch := e.scores[found.first:][first:end]
+	stretch := paces[found.first:][first:end]
 	result.Worst = Stretch{stretch[0].Point - 1, stretch[len(stretch)-1].Point}
 	if result.Percentile >= ReasonPercentile {
 		result.Reason = j.explain(cause, t.Points, stretch)
