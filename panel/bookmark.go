@@ -59,7 +59,7 @@ func (r *Reader) startBookmark() error {
 	r.mark.Missing, r.mark.Sheet = r.options.Table.Missing, r.options.Table.Sheet
 	for _, s := range r.sources {
 		s.describe()
-		r.mark.Layouts, r.mark.Files = append(r.mark.Layouts, s.layout), append(r.mark.Files, stemOf(s.path))
+		r.mark.Layouts, r.mark.Files = append(r.mark.Layouts, s.layout), append(r.mark.Files, table.Stem(s.path))
 		r.mark.Attributes = append(r.mark.Attributes, s.attributes...)
 	}
 	r.mark.Choices.Name = first.report.NameColumn
@@ -106,7 +106,7 @@ func (b *Bookmark) complete(o *Options) {
 // else its place.
 func (o Options) forFile(n int, paths []string) Options {
 	if o.Resume != nil && len(o.Resume.Layouts) > 0 {
-		files, stem := o.Resume.Files, stemOf(paths[n])
+		files, stem := o.Resume.Files, table.Stem(paths[n])
 		if at := slices.Index(files, stem); at >= 0 && (n >= len(files) || files[n] != stem) {
 			n = at
 		}

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/covary-go/covary/table"
 )
@@ -168,7 +166,7 @@ func (r *Reader) nameByFile() error {
 		}
 	}
 	for _, s := range r.sources {
-		stem := stemOf(s.path)
+		stem := table.Stem(s.path)
 		if other, ok := stems[stem]; ok {
 			return fmt.Errorf("%s and %s have the same name and the same columns, with different values: rename one", other, s.path)
 		}
@@ -183,12 +181,4 @@ func (r *Reader) nameByFile() error {
 		}
 	}
 	return nil
-}
-
-// stemOf returns a file's name without its folder, its archive or its extensions.
-func stemOf(path string) string {
-	name := filepath.Base(path)
-	name = name[strings.LastIndex(name, ":")+1:]
-	name = strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
-	return strings.TrimSuffix(name, filepath.Ext(name))
 }

@@ -81,12 +81,8 @@ func Open(ctx context.Context, paths []string, options Options) (_ *Reader, err 
 		return nil, errors.New("no file was given")
 	}
 	joined := len(paths) > 1 || options.Resume != nil && options.Resume.ByDate
-	for n, path := range paths {
-		s, err := openSource(ctx, path, r.options.forFile(n, paths), !joined)
-		if err != nil {
-			return nil, err
-		}
-		r.sources = append(r.sources, s)
+	if err := r.openSources(ctx, paths, !joined); err != nil {
+		return nil, err
 	}
 	if r.held, r.report.Time = r.sources[0].held, r.sources[0].time; joined {
 		if err := r.join(); err != nil {
@@ -102,6 +98,41 @@ func Open(ctx context.Context, paths []string, options Options) (_ *Reader, err 
 		return nil, err
 	}
 	return r, r.vet()
+}
+
+// openSources opens each input. One whose dates do not tell days from months is read as another
+// with the same columns, as a logger's file of the 4th is by that of the 13th.
+func (r *Reader) openSources(ctx context.Context, paths []string, mayStream bool) error {
+	sources, unsettled := make([]*source, len(paths)), make([]error, len(paths))
+	for n, path := range paths {
+		s, err := openSource(ctx, path, r.options.forFile(n, paths), mayStream)
+		if errors.Is(err, table.ErrAmbiguousDates) && !isFeed(path) {
+			unsettled[n] = err
+			continue
+		} else if err != nil {
+			return err
+		}
+		sources[n], r.sources = s, append(r.sources, s)
+	}
+	for n, ambiguity := range unsettled {
+		if ambiguity == nil {
+			continue
+		}
+		if len(r.sources) == 0 {
+			return ambiguity
+		}
+		options, model := r.options.forFile(n, paths), r.sources[0].layout
+		options.Table.Layout = &model
+		s, err := openSource(ctx, paths[n], options, false)
+		if err != nil {
+			return err
+		}
+		if sources[n] = s; !slices.Equal(s.layout.Names(), model.Names()) {
+			return ambiguity
+		}
+	}
+	r.sources = sources
+	return nil
 }
 
 // Names returns the names of the variables.

@@ -172,6 +172,16 @@ func TestADayJoinedByDateIsNotSeenTwice(t *testing.T) {
 	}
 }
 
+func TestOnlyAFileWithTheSameColumnsSettlesDates(t *testing.T) {
+	const fourth = "date,A\n04/01/2024,1\n"
+	if got, _, err := spelled(t, written(t, "1.csv", fourth, "2.csv", "date,A\n13/01/2024,2\n"), Options{}); got != "[A] 04/01/2024[1] 13/01/2024[2]" {
+		t.Errorf("got %s (%v)", got, err)
+	}
+	if _, _, err := spelled(t, written(t, "1.csv", fourth, "2.csv", "date,B\n13/01/2024,2\n"), Options{}); !errors.Is(err, table.ErrAmbiguousDates) {
+		t.Errorf("another vendor's file gave %v", err)
+	}
+}
+
 func TestFilesMayResumeInAnotherOrder(t *testing.T) {
 	_, r, err := spelled(t, written(t, "us.csv", "date,A\n01/13/2024,1\n", "uk.csv", "date,B\n13/01/2024,2\n"), Options{})
 	if err != nil {

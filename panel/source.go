@@ -32,12 +32,14 @@ type source struct {
 	rows int
 }
 
+func isFeed(path string) bool {
+	info, err := os.Stat(path)
+	return path == "-" || err == nil && !info.Mode().IsRegular()
+}
+
 // openSource reads an input, or only its first rows if it may be streamed and is in order.
 func openSource(ctx context.Context, path string, options Options, mayStream bool) (_ *source, err error) {
-	s := &source{path: path, options: options}
-	if info, err := os.Stat(path); path == "-" || err == nil && !info.Mode().IsRegular() {
-		s.live = true
-	}
+	s := &source{path: path, options: options, live: isFeed(path)}
 	if s.reader, err = table.Open(ctx, path, options.Table); err != nil {
 		return nil, err
 	}

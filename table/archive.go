@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -19,6 +20,15 @@ func splitMember(name string) (file, member string) {
 		return name, ""
 	}
 	return name[:at+len(".zip")], name[at+len(".zip:"):]
+}
+
+// Stem returns a file's name without its folder, its archive or its extensions.
+func Stem(name string) string {
+	if _, member := splitMember(name); member != "" {
+		name = member
+	}
+	name = strings.TrimSuffix(strings.TrimSuffix(filepath.Base(name), ".gz"), ".zst")
+	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
 // Expand replaces each zip archive of several tables by the paths of its members, which Open takes.

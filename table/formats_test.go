@@ -171,3 +171,11 @@ func TestPlaces(t *testing.T) {
 	refuse(t, "tar", "a.csv"+strings.Repeat("\x00", 252)+"ustar\x0000", table.Options{}, "tar archive")
 	refuse(t, "too few times", strings.Replace(movingLine, `"2024-01-30",`, "", 1), table.Options{}, "1 datetimes for 2 positions")
 }
+
+func TestRowsInAJSONEnvelopeAreStreamed(t *testing.T) {
+	// The end is never reached, so its absence does not matter.
+	r := open(t, `{"count": 1, "data" : [`+lines(50_000, `{"t":%d},`), table.Options{})
+	if got := r.Sample(0); len(got) < 2 || got[1] != "1" {
+		t.Errorf("the sample is %.20v", got)
+	}
+}

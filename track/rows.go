@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/covary-go/covary/table"
 )
@@ -56,7 +55,7 @@ func Open(ctx context.Context, paths []string, options ReadOptions) (*Rows, erro
 	r := &Rows{ctx: ctx, paths: table.Expand(paths), options: options, from: math.Inf(-1), to: math.Inf(1)}
 	r.stems = map[string]int{}
 	for _, path := range r.paths {
-		r.stems[stem(path)]++
+		r.stems[table.Stem(path)]++
 	}
 	var err error
 	r.current, err = r.openFile(r.paths[0])
@@ -214,16 +213,10 @@ func (r *Rows) idPrefix(path string) string {
 	if !r.options.Separate && (!local || len(r.paths) == 1) {
 		return ""
 	}
-	if r.stems[stem(path)] > 1 {
+	if r.stems[table.Stem(path)] > 1 {
 		return filepath.ToSlash(path)
 	}
-	return stem(path)
-}
-
-// stem is a file's name without its folder and extensions.
-func stem(path string) string {
-	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".zst")
-	return strings.TrimSuffix(name, filepath.Ext(name))
+	return table.Stem(path)
 }
 
 // idsAreFiles reports whether no file had ids, so that each became a track of its own.
