@@ -36,7 +36,7 @@ func newMultigrid(lines, length, border int) *multigrid {
 
 func (m *multigrid) solve(s *System) (nodes, border []float64, ok bool) {
 	// The tolerance is on the square of the error, in the matrix's norm, as a share of the solution's.
-	const tolerance, mostIterations = 1e-7, 60
+	const tolerance, mostIterations = 1e-8, 60
 	top := m.levels[0]
 	top.read(s)
 	if !m.prepare() {
