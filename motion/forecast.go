@@ -139,8 +139,7 @@ func (m *Model) point(h *em.History) track.Point {
 
 func stateAfter(f *em.Filter, points []track.Point) *em.State {
 	state := new(em.State)
-	f.WithFlow = false
-	f.Advance(nil, state, points)
+	f.Absorb(state, points)
 	return state
 }
 

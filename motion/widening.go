@@ -63,7 +63,7 @@ func (c *cone) misses(w *workspace, points []track.Point, scores []em.Score, fir
 		if len(future) == 0 {
 			continue
 		}
-		w.Advance(nil, &state, points[taken:origin+1])
+		w.Absorb(&state, points[taken:origin+1])
 		taken, predictions = origin+1, c.predict(predictions[:0], &state, timesOf(future), &w.cloud)
 		for j, p := range predictions {
 			horizon := horizonOf((p.T - points[origin].T) / c.scene.Interval)

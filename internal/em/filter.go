@@ -84,6 +84,7 @@ const window = 1024
 // Advance takes a track's next points, and appends the score of each step to dst.
 func (f *Filter) Advance(dst []Score, state *State, points []track.Point) []Score {
 	members := len(f.members)
+	dst = slices.Grow(dst, len(points))
 	for first := 0; first < len(points); first += window {
 		f.stage(&state.Cursor, points, first, min(first+window, len(points)))
 		f.logs = slices.Grow(f.logs[:0], members*len(f.scores))[:members*len(f.scores)]
@@ -108,6 +109,17 @@ func (f *Filter) Advance(dst []Score, state *State, points []track.Point) []Scor
 		dst = append(dst, f.scores...)
 	}
 	return dst
+}
+
+// Absorb takes a track's next points as Advance does, without scoring them or following the flow.
+func (f *Filter) Absorb(state *State, points []track.Point) {
+	for first := 0; first < len(points); first += window {
+		f.stage(&state.Cursor, points, first, min(first+window, len(points)))
+		for m := range f.members {
+			f.emit(state, m)
+			f.filter(state, m)
+		}
+	}
 }
 
 // logDensities filters the staged steps. The result is by row, and lasts until the next call.
