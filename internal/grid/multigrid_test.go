@@ -54,7 +54,7 @@ func TestMultigridAgreesWithTheBand(t *testing.T) {
 			if !ok || iterative.multigrid == nil {
 				t.Fatalf("%v: multigrid did not solve it", c)
 			}
-			if miss := max(floats.Distance(nodes, wantNodes, math.Inf(1)), floats.Distance(border, wantBorder, math.Inf(1))); !(miss < 1e-2) {
+			if miss := max(floats.Distance(nodes, wantNodes, math.Inf(1)), floats.Distance(border, wantBorder, math.Inf(1))); !(miss < 0.01*floats.Norm(wantNodes, math.Inf(1))) {
 				t.Errorf("%v: off by %v", c, miss)
 			}
 		}
