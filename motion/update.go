@@ -99,7 +99,7 @@ func (m *Model) checkSample(sample *em.Sample) error {
 // updateIterations is the default limit on the passes. Where they are dear it is a fit's, since an
 // update starts nearer its goal.
 func updateIterations(fields, steps int) int {
-	const most, cheapSteps = 30, 25_000
+	const most, cheapSteps = 30, 100_000
 	if steps <= cheapSteps {
 		return most
 	}
