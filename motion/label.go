@@ -59,6 +59,7 @@ type TrackLabels struct {
 
 // Label yields each track's labels, in order.
 func (m *Model) Label(ctx context.Context, tracks track.Source, o LabelOptions) iter.Seq2[TrackLabels, error] {
+	m = m.leader()
 	isLong := func(t track.Track) bool { return o.InParts && len(t.Points) > labelPart }
 	short := eachTrack(ctx, m, tracks, o.Threads, 4, func(w *workspace, t track.Track) TrackLabels {
 		if !isLong(t) {

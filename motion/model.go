@@ -20,6 +20,8 @@ type Model struct {
 	ensemble       func() *em.Ensemble
 	classEnsembles func() []*em.Ensemble
 	judge          func() *judge
+	// leader is the model with its best member alone.
+	leader func() *Model
 }
 
 func newModel(file *modelFile, members []*em.Result) *Model {
@@ -27,6 +29,7 @@ func newModel(file *modelFile, members []*em.Result) *Model {
 	m.ensemble = sync.OnceValue(func() *em.Ensemble { return ensembleOf(m.scene, members) })
 	m.classEnsembles = sync.OnceValue(func() []*em.Ensemble { return ensemblesOf(m.scene, file.Classifier.unpacked) })
 	m.judge = sync.OnceValue(m.newJudge)
+	m.leader = sync.OnceValue(func() *Model { return newModel(file, members[:1]) })
 	return m
 }
 
