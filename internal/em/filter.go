@@ -154,8 +154,17 @@ func (s *Scene) LogArea() float64 { return 2 * math.Log(s.Unit) }
 // stage lays out the steps that end at points from first to end. Each score starts as the constant
 // and the Jacobian that make a density of velocity one of position.
 func (f *Filter) stage(c *Cursor, points []track.Point, first, end int) {
+	f.resetStage()
+	f.addSteps(c, points, first, end)
+	f.layOut()
+}
+
+func (f *Filter) resetStage() {
 	f.staged.reset()
 	f.scores, f.sequence, f.faults, f.last = f.scores[:0], f.sequence[:0], f.faults[:0], earlierStep
+}
+
+func (f *Filter) addSteps(c *Cursor, points []track.Point, first, end int) {
 	constant := -logTwoPi - f.logArea
 	var step Step
 	for i := first; i < end; i++ {
@@ -182,6 +191,9 @@ func (f *Filter) stage(c *Cursor, points []track.Point, first, end int) {
 			f.last = index
 		}
 	}
+}
+
+func (f *Filter) layOut() {
 	// Faults go last, so that on the way back the real successor of a step overrules them.
 	f.sequence = append(f.sequence, f.faults...)
 	var starts [3]int32

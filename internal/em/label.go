@@ -2,7 +2,6 @@ package em
 
 import (
 	"iter"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -25,14 +24,16 @@ func (f *Filter) yieldProbabilities(points []track.Point, smooth bool, yield fun
 	var state State
 	for first := 0; first < len(points); first += labelWindow {
 		end := min(first+labelWindow, len(points))
-		ahead := State{state.Cursor, slices.Clone(state.Beliefs)}
-		f.emitEvidence(&state, points, first, end)
+		f.resetStage()
+		f.addSteps(&state.Cursor, points, first, end)
+		if ahead, last := state.Cursor, f.last; smooth {
+			f.addSteps(&ahead, points, end, min(end+lookAhead, len(points)))
+			f.last = last // the next window goes on from this one's belief
+		}
+		f.layOut()
+		f.emitEvidence(&state)
 		f.filter(&state, 0)
 		if smooth {
-			if end < len(points) {
-				f.emitEvidence(&ahead, points, first, min(end+lookAhead, len(points)))
-				f.filter(&ahead, 0)
-			}
 			f.smooth.Do(best.addBackward)
 			f.chain.Backward(best.backward, f.batch.Heads)
 		}
@@ -48,9 +49,8 @@ func (f *Filter) yieldProbabilities(points []track.Point, smooth bool, yield fun
 	}
 }
 
-// emitEvidence stages points for the best member, with even densities for the faults.
-func (f *Filter) emitEvidence(state *State, points []track.Point, first, end int) {
-	f.stage(&state.Cursor, points, first, end)
+// emitEvidence emits the staged steps for the best member, with even densities for the faults.
+func (f *Filter) emitEvidence(state *State) {
 	f.emit(state, 0)
 	for i, score := range f.scores {
 		if density := f.chain.Density(int(f.staged.rows[i])); score.Fault {
@@ -70,7 +70,8 @@ func (f *Filter) Viterbi(points []track.Point) []int {
 	// origins has, for each step and field, the likeliest field of the step before.
 	origins, scores := make([]uint8, 0, k*len(points)), make([]float64, k)
 	for first := 0; first < len(points); first += window {
-		f.emitEvidence(&state, points, first, min(first+window, len(points)))
+		f.stage(&state.Cursor, points, first, min(first+window, len(points)))
+		f.emitEvidence(&state)
 		for i, score := range f.scores {
 			row, next := int(f.staged.rows[i]), scores
 			switch {
