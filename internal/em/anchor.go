@@ -145,7 +145,8 @@ func (t tether) logDensity(f *Field, g *grid.Grid, prior *FieldPrior, wide []flo
 		total += t.tension(a, b, prior.Stiffness).Dot(f.Mean[a].Sub(f.Mean[b]).Sub(t.Mean[a].Sub(t.Mean[b])))
 	}
 	gainPull, tailPull := t.dynamicsPulls()
-	return total - (gainPull*math.Pow(floats.Distance(f.Gain[:], t.Gain[:], 2), 2)+tailPull*math.Pow(f.Tail-t.Tail, 2))/2
+	gain, tail := floats.Distance(f.Gain[:], t.Gain[:], 2), f.Tail-t.Tail
+	return total - (gainPull*gain*gain+tailPull*tail*tail)/2
 }
 
 // logDensity is what the anchor adds to the prior's part of the objective.

@@ -37,7 +37,9 @@ func BenchmarkIteration(b *testing.B) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				d.Next(totals, 1)
+				if err := d.Next(totals, 1); err != nil {
+					b.Fatal(err)
+				}
 			}
 			b.ReportMetric(float64(b.N*sample.Steps)/b.Elapsed().Seconds()/1e6, "Msteps/s")
 		})

@@ -1,8 +1,6 @@
 package em
 
 import (
-	"math"
-
 	"github.com/covary-go/covary/internal/lane/slot"
 	"github.com/covary-go/covary/internal/plane"
 )
@@ -63,7 +61,7 @@ func (s *fieldStep) ascendNoise() {
 			shrink, grow := s.balance(n)
 			steepest, _ := shrink.Eigenvalues()
 			_, least := noise.Eigenvalues()
-			moved := noise.Add(grow.Sub(shrink).Scale(1.5 * s.weight(n) / math.Pow(steepest, 2)))
+			moved := noise.Add(grow.Sub(shrink).Scale(1.5 * s.weight(n) / (steepest * steepest)))
 			s.next.Noise[n] = s.sound(moved.Clip(least / 4))
 		}
 	}

@@ -112,7 +112,8 @@ func scatter(left []Moments) (whole Moments, meanError plane.Sym, freedom float6
 	}
 	squares := 0.0
 	for _, m := range left {
-		squares += math.Pow(1-m.Count/whole.Count, 2)
+		rest := 1 - m.Count/whole.Count
+		squares += rest * rest
 	}
 	return whole, means.Spread.Scale(replicates - 1), max(1/squares-1, 0)
 }
