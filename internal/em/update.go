@@ -99,7 +99,8 @@ func (u *Update) keptAtNodes(inWindows []float64) []float64 {
 		}
 		// Where next to nothing had been, the old noise only says "unknown", which must not hold back new steps.
 		if known := 3.0; around >= known {
-			kept[n] = u.Keep * math.Pow(1-changed[n]/(support[n]+1e-9), 2)
+			steady := 1 - changed[n]/(support[n]+1e-9)
+			kept[n] = u.Keep * steady * steady
 		}
 	}
 	return kept
