@@ -221,12 +221,12 @@ func (v Vector) Across(combine func(Vector, Vector) Vector) Vector {
 	for bytes := k.bytes / 2; !k.isTwin() && bytes >= int(k.precision); bytes /= 2 {
 		const swapHalves, swapNeighbours = operand.U8(0x4e), operand.U8(0xb1)
 		r := v.register()
-		switch {
-		case bytes == 32:
+		switch bytes {
+		case 32:
 			v = combine(v, k.emit(k.asm.VSHUFF64X2, swapHalves, r, r))
-		case bytes == 16:
+		case 16:
 			v = combine(v, k.emit(k.asm.VPERMPD, swapHalves, r))
-		case bytes == 8:
+		case 8:
 			v = combine(v, k.emit(k.asm.VPERMILPS, swapHalves, r))
 		default:
 			v = combine(v, k.emit(k.asm.VPERMILPS, swapNeighbours, r))
