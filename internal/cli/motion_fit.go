@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,10 +24,10 @@ func (f *fitFlags) addFlags(cmd *cobra.Command) {
 	flags.IntVar(&o.Fields, "fields", 0, "number of velocity fields (default: chosen)")
 	flags.IntVar(&o.Grid, "grid", 0, "nodes along the scene's longer side (default: chosen)")
 	flags.IntVar(&o.Members, "members", 0, "restarts to pool (default: 4, or 1 above a million steps)")
-	choiceFlag(cmd, &o.Covariance, "covariance", "`node|global`: a covariance at each node, or one for each field")
-	choiceFlag(cmd, &o.Solver, "solver", "`mm|gradient|newton|fisher`: how node covariances are found")
+	choiceFlag(cmd, &o.Covariance, "covariance", "a covariance at each node, or one for each field: `node|global`")
+	choiceFlag(cmd, &o.Solver, "solver", "how node covariances are found: `mm|gradient|newton|fisher`")
 	flags.BoolVar(&f.memory, "memory", true, "let a step depend on the track's recent velocities")
-	choiceFlag(cmd, &o.Tails, "tails", "`student|gaussian`: the law of the noise")
+	choiceFlag(cmd, &o.Tails, "tails", "law of the noise: `student|gaussian`")
 	flags.Float64Var(&o.PriorStrength, "prior-strength", motion.DefaultPriorStrength, "weight of the prior on node covariances, in steps; 0 for none")
 	flags.IntVar(&o.Iterations, "iterations", 0, "most passes of the final fit (default: 10 to 40, by its size)")
 	flags.Float64Var(&o.Tolerance, "tolerance", motion.DefaultTolerance, "gain in nats a step under which to stop; 0 runs every iteration")
@@ -117,6 +118,13 @@ func samePath(a, b string) bool {
 func modelOutputFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVarP(path, "out", "o", "", "write the model to `FILE`, as JSON")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+	// A mistyped folder should not cost a whole fit.
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if _, err := os.Stat(filepath.Dir(*path)); err != nil {
+			return fmt.Errorf("cannot write %s: %w", *path, errors.Unwrap(err))
+		}
+		return nil
+	}
 }
 
 // noteFit says what a fit chose, and why it stopped.

@@ -21,7 +21,7 @@ func newMotionLabel() *cobra.Command {
 		Short:   "Say which field each step followed",
 		Example: "  covary motion label model.json tracks.csv --method viterbi",
 	}
-	choiceFlag(cmd, &method, "method", "`smooth|filter|viterbi`: given the whole track, the track so far, or the likeliest sequence")
+	choiceFlag(cmd, &method, "method", "label by the whole track, the track so far, or the likeliest sequence: `smooth|filter|viterbi`")
 	return job.command(cmd, func(model *motion.Model, data *trackData) error {
 		columns := []table.Column{table.Text("id"), data.timeColumn("t"), table.Integer("field")}
 		for k := range model.Fields() {

@@ -58,7 +58,7 @@ func newMotionReport() *cobra.Command {
 		return err
 	})
 	flags.BoolVar(&r.YDown, "y-down", false, "y runs down the picture, as a camera's does")
-	choiceFlag(cmd, &r.Layer, "layer", "`flow|uncertainty|switching|change`: what colours the map")
+	choiceFlag(cmd, &r.Layer, "layer", "what colours the map: `flow|uncertainty|switching|change`")
 	flags.StringVar(&r.older, "compare", "", "older `MODEL` whose difference from this one is the change layer")
 	flags.IntVar(&r.top, "top", 20, "oddest tracks to list")
 	threadsFlag(cmd, &r.threads)
