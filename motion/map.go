@@ -57,7 +57,7 @@ func (m *Model) Map() *Map {
 		layer := Layer{Share: share}
 		for n := range best.Grid.Nodes() {
 			node := m.node(n, best.FieldAt(m.scales, k, n), plane.Sym(unknownCovariance()))
-			node.Stay = best.TransitionRow(n, k)[k]
+			node.Stay = best.Stay(n, k)
 			layer.Nodes = append(layer.Nodes, node)
 		}
 		result.Fields = append(result.Fields, layer)

@@ -20,6 +20,8 @@ type Params struct {
 	// HeadingRegressors names the entries of q and then q', and ElongationCovariates those of c that the elongation
 	// follows. Both are empty unless the model has the heading terms.
 	HeadingRegressors, ElongationCovariates []string
+	// SwitchingTerms names the entries of φ, if the transitions follow the track's past.
+	SwitchingTerms []string
 	// Members has the best first. Whatever is by node follows the nodes of Model.Map.
 	Members []MemberParams
 }
@@ -44,6 +46,8 @@ type FieldParams struct {
 	ScaleCoefficients, CovariateMeans []float64
 	// HeadingCoefficients is α and then β, and Elongation is η, whose first entry is the constant.
 	HeadingCoefficients, Elongation []float64
+	// Switching is γ, whose first entry is the constant.
+	Switching []float64
 	// DegreesOfFreedom is infinite for a Gaussian.
 	DegreesOfFreedom float64
 }
@@ -66,6 +70,11 @@ func (m *Model) Params() Params {
 			p.ElongationCovariates = append(p.ElongationCovariates, p.Covariates[c])
 		}
 	}
+	if spec.Switching {
+		for _, term := range feature.SwitchingTerms {
+			p.SwitchingTerms = append(p.SwitchingTerms, term.Name())
+		}
+	}
 	for _, e := range m.contents.Members {
 		member := MemberParams{Fields: fieldParams(spec, e.Emission), Initial: fieldParams(spec, e.Initial())}
 		for node := range slices.Chunk(slices.Clone(e.Transition), e.States()*e.Fields) {
@@ -85,6 +94,9 @@ func fieldParams(spec *model.Spec, emission model.Emission) (fields []FieldParam
 		}
 		if spec.Heading {
 			p.HeadingCoefficients, p.Elongation = slices.Clone(f.HeadingCoefficients[:]), slices.Clone(f.Elongation[:])
+		}
+		if spec.Switching {
+			p.Switching = slices.Clone(f.Switching[:])
 		}
 		for j, column := range f.Autoregression {
 			p.Autoregression.SetCol(j, []float64{column.X, column.Y})

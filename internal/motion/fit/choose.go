@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/covary-go/covary/internal/motion/infer"
 	"github.com/covary-go/covary/internal/motion/model"
@@ -45,7 +46,7 @@ type chooser struct {
 	runs   int
 	trials model.Trials
 	// fits has that of each size that was tried.
-	fits  map[model.Size]trial
+	fits  map[model.Size]*trial
 	tried func()
 }
 
@@ -61,7 +62,7 @@ const up, down = 1, -1
 func (s *starter) newChooser(tried func()) *chooser {
 	part := s.sample.Leading(max(trialSteps, s.sample.Steps/16))
 	// On few steps one member's score is noisy, and understates what pooling gains with more fields.
-	c := &chooser{starter: s, tried: tried, fits: map[model.Size]trial{}, runs: min(max(trialSteps/2/sampling.StepsIn(part.Pieces), 1), s.Members)}
+	c := &chooser{starter: s, tried: tried, fits: map[model.Size]*trial{}, runs: min(max(trialSteps/2/sampling.StepsIn(part.Pieces), 1), s.Members)}
 	folds := sampling.NewFolds(part.Tracks(), sampling.FoldCount)
 	if last := len(folds) - 1; last > 0 {
 		c.train, c.heldOut = sampling.Join(folds.AllBut(last)), sampling.Join(folds[last])
@@ -156,23 +157,24 @@ func (c *chooser) try(ctx context.Context, sizes ...model.Size) error {
 	return nil
 }
 
-// A trial is a quick fit of a candidate, and its heldOutScore.
+// A trial is a quick fit of a candidate: its heldOutScore, and its logForecastError once that is asked for.
 type trial struct {
-	members []*model.Member
-	score   float64
+	score    float64
+	logError func() float64
 }
 
-func (c *chooser) fitEach(ctx context.Context, candidates ...candidate) ([]trial, error) {
-	trials := make([]trial, len(candidates))
+func (c *chooser) fitEach(ctx context.Context, candidates ...candidate) ([]*trial, error) {
+	trials := make([]*trial, len(candidates))
 	return trials, parallel.For(ctx, c.threads, len(candidates), func(_, i int) error {
 		d, _, err := c.warmUp(ctx, candidates[i], c.train, MM{}, trialPasses)
 		if err != nil {
 			return err
 		}
+		var members []*model.Member
 		for _, r := range d.Runs {
-			trials[i].members = append(trials[i].members, r.best())
+			members = append(members, r.best())
 		}
-		trials[i].score = c.heldOutScore(trials[i].members)
+		trials[i] = &trial{c.heldOutScore(members), sync.OnceValue(func() float64 { return c.logForecastError(members) })}
 		return nil
 	})
 }

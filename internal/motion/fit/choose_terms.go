@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -38,15 +39,24 @@ func (c candidate) withRegimes(first int) candidate {
 	return c
 }
 
-// chooseTerms gives the candidate of a size, with that many runs, that held-out tracks favour.
+// chooseTerms gives the candidate, with that many runs, that held-out tracks favour. The size is that of
+// the best isotropic one.
 func (c *chooser) chooseTerms(ctx context.Context, size model.Size, runs int) (candidate, error) {
-	chosen, quick := c.isotropic(size, runs), c.isotropic(size, c.runs)
+	chosen := c.isotropic(size, runs)
 	if !c.Autoregressive || len(c.heldOut) == 0 {
 		return chosen, nil
 	}
-	candidates := []candidate{quick.withHeading()}
-	if _, tried := c.fits[size]; !tried {
-		candidates = append(candidates, quick)
+	sizes := []model.Size{size}
+	// The heading terms give fields more to tell apart.
+	if more := (model.Size{Fields: 2 * size.Fields, Nodes: size.Nodes}); c.Fields == 0 && size.Fields < manyFields && c.allows(more) {
+		sizes = append(sizes, more)
+	}
+	var candidates []candidate
+	for _, size := range sizes {
+		candidates = append(candidates, c.isotropic(size, c.runs).withHeading())
+	}
+	if c.fits[size] == nil {
+		candidates = append(candidates, c.isotropic(size, c.runs))
 	}
 	trials, err := c.fitEach(ctx, candidates...)
 	if errors.Is(err, model.ErrNoSteps) { // the few steps that there are were all held out
@@ -55,16 +65,18 @@ func (c *chooser) chooseTerms(ctx context.Context, size model.Size, runs int) (c
 	if err != nil {
 		return chosen, err
 	}
-	trials = append(trials, c.fits[size])
-	heading, isotropic := trials[0], trials[1]
+	isotropic := cmp.Or(c.fits[size], trials[len(trials)-1])
 	best := isotropic
-	if c.beats(heading, best) {
-		chosen, best = chosen.withHeading(), heading
+	for i, tried := range sizes {
+		if c.beats(trials[i], best) {
+			chosen, best = c.isotropic(tried, runs).withHeading(), trials[i]
+		}
 	}
-	if c.Members == 1 || size.Fields < manyFields || !(heading.score > isotropic.score) {
+	if c.Members == 1 || chosen.spec.Fields < manyFields || !(trials[0].score > isotropic.score) {
 		return chosen, nil
 	}
-	trials, err = c.fitEach(ctx, quick.withHeading().withRegimes(0))
+	size.Fields = chosen.spec.Fields
+	trials, err = c.fitEach(ctx, c.isotropic(size, c.runs).withHeading().withRegimes(0))
 	if err == nil && c.beats(trials[0], best) {
 		chosen = chosen.withHeading().withRegimes(1)
 	}
@@ -72,10 +84,10 @@ func (c *chooser) chooseTerms(ctx context.Context, size model.Size, runs int) (c
 }
 
 // beats reports whether a trial gains clearly in density, and at no undue cost to the forecasts.
-func (c *chooser) beats(t, other trial) bool {
+func (c *chooser) beats(t, other *trial) bool {
 	gain := t.score - other.score
 	needed := max(leastGain, luck/math.Sqrt(float64(sampling.StepsIn(c.heldOut))))
-	return gain > needed && c.logForecastError(t.members)-c.logForecastError(other.members) < errorAllowed*gain
+	return gain > needed && t.logError()-other.logError() < errorAllowed*gain
 }
 
 // logForecastError is the log of the mean distance from some held-out points to their forecasts, and zero

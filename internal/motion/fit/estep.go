@@ -38,6 +38,7 @@ type Totals struct {
 	Emission, Flow kernel.Statistics
 	// Transitions is indexed as the member's. Times those, it is the expected number of each.
 	Transitions []float64
+	Switching   kernel.SwitchingStatistics
 	// Curvature is indexed by field, node and stencil entry.
 	Curvature []kernel.Curvature
 	// Binned holds binSums for each bin.
@@ -53,6 +54,7 @@ func NewTotals(p *Pass) *Totals {
 	if p.Flow {
 		t.Flow = kernel.NewStatistics(&model.Spec{Grid: p.Member.Grid, Fields: p.Member.Fields})
 	}
+	t.Switching = kernel.NewSwitchingStatistics(p.Member)
 	t.Curvature, t.Binned = p.newExtras()
 	return t
 }
@@ -75,6 +77,7 @@ func (t *Totals) Add(other *Totals) {
 	t.Emission.Add(other.Emission)
 	t.Flow.Add(other.Flow)
 	floats.Add(t.Transitions, other.Transitions)
+	t.Switching.Add(other.Switching)
 	t.addExtras(other.Curvature, other.Binned)
 }
 
@@ -105,6 +108,7 @@ type worker[F simd.Float] struct {
 	chain          kernel.Chain[F]
 	emission, flow kernel.Sums[F]
 	transitions    kernel.Counts[F]
+	switching      kernel.SwitchingSums[F]
 	binned         []float64
 	steps          int
 	logLikelihood  float64
@@ -139,6 +143,9 @@ func (w *worker[F]) sumBatch(p *packedPass[F], b *kernel.Batch[F]) {
 	}
 	c.Backward()
 	c.Count(&w.transitions)
+	if p.Member.Switching {
+		c.SumSwitching(&w.switching)
+	}
 	c.Sum(&w.emission)
 	if p.Binned {
 		addToBins(w.binned, b, g)
@@ -163,5 +170,8 @@ func (w *worker[F]) drain(p *Pass, t *Totals) {
 		w.flow.Drain(t.Flow)
 	}
 	w.transitions.Drain(t.Transitions)
+	if p.Member.Switching {
+		w.switching.Drain(t.Switching)
+	}
 	t.addExtras(w.emission.Curvature, w.binned)
 }

@@ -3,8 +3,6 @@ package fit
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/covary-go/covary/internal/motion/model"
 )
 
@@ -13,6 +11,7 @@ func (r *Run) estimate(t *Totals) *model.Estimate {
 	m := r.best()
 	sums := r.PowerPrior.addSupport(t.mapStatistics(r.Scales, m))
 	order := byShare(sums)
+	r.Order = order
 	e := &model.Estimate{Member: model.Member{Spec: m.Spec}, Summary: t.summary(r.Passes)}
 	e.Objective, e.Converged = r.Objective, r.Converged
 	for _, k := range order {
@@ -26,9 +25,13 @@ func (r *Run) estimate(t *Totals) *model.Estimate {
 		}
 		e.Support = append(e.Support, support)
 	}
-	floats.Mul(t.Transitions, m.Transition)
-	r.PowerPrior.addCounts(t.Transitions)
-	setTransitions(e, reordered(t.Transitions, order), reordered(r.Prior.Transition, order))
+	transitions := t.transitionSums(m)
+	if m.Switching {
+		e.SetObserved(withoutNegligible(reordered(r.PowerPrior.withObserved(transitions.counts), order)))
+	}
+	r.PowerPrior.addCounts(transitions)
+	transitions.counts, transitions.exposure = reordered(transitions.counts, order), reordered(transitions.exposure, order)
+	transitions.setIn(e, reordered(r.Prior.Transition, order))
 	return e
 }
 
@@ -36,21 +39,9 @@ func (t *Totals) summary(iterations int) model.Summary {
 	return model.Summary{Steps: t.Steps, LogLikelihood: t.LogLikelihood / float64(t.Steps), Iterations: iterations}
 }
 
-// setTransitions keeps the counts, less those that are far under the prior's weight on a row.
-func setTransitions(e *model.Estimate, counts, pooled []float64) {
-	const negligible = 0.02
-	for i, count := range counts {
-		if count < negligible {
-			counts[i] = 0
-		}
-	}
-	e.Counts, e.PooledTransition = counts, pooled
-	e.Transition = e.TransitionMode(counts, pooled)
-}
-
 // reordered renumbers the fields in a table that is indexed as a member's transitions.
 func reordered(table []float64, order []int) []float64 {
-	k, result := len(order), make([]float64, 0, len(table))
+	k, result := len(order), slices.Grow([]float64(nil), len(table))
 	states := append(slices.Clone(order), k)
 	for node := range slices.Chunk(table, len(states)*k) {
 		for _, state := range states {

@@ -50,11 +50,10 @@ func (p phase) toward(q phase, share float64) phase {
 	return phase{p.Velocity.Toward(q.Velocity, share), p.Place.Toward(q.Place, share), p.Acceleration.Toward(q.Acceleration, share)}
 }
 
-// logAcceleration has the log sizes of a row's change of velocity, along and across the heading. A first step,
-// which shows none, counts as having changed by a quarter of its speed.
+// logAcceleration has the log sizes of a row's change of velocity, along and across the heading.
 func logAcceleration[F simd.Float](b *kernel.Batch[F], row int) plane.Vec {
-	velocity, least := b.Velocity(row), 3*math.Sqrt(b.Floor(row))
-	change := plane.Vec{X: 1, Y: 1}.Scale(velocity.Norm() / 4)
+	velocity, least := b.Velocity(row), feature.LeastSize(b.Floor(row))
+	change := plane.Vec{X: 1, Y: 1}.Scale(velocity.Norm() * feature.FirstAcceleration)
 	if row >= b.Heads {
 		before := b.Velocity(b.Previous(row))
 		change = velocity.Sub(before).Turn(feature.DirectionOf(before).Mirror())

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/motion/kernel"
 	"github.com/covary-go/covary/internal/motion/model"
@@ -33,13 +31,13 @@ type systems struct{ mean, noise *grid.System }
 func (r *Run) maximise(t *Totals, threads int) *model.Member {
 	old, next := r.Member, *r.Member
 	sums := r.PowerPrior.addSupport(t.Emission.ByField())
-	floats.Mul(t.Transitions, old.Transition)
-	r.PowerPrior.addCounts(t.Transitions)
+	transitions := t.transitionSums(old)
+	r.PowerPrior.addCounts(transitions)
 	if r.isWarming() {
-		r.Prior = Prior{newFieldPriors(r.Scales, old.Emission, sums), diffuseVariance(r.Scales, &old.Grid, sums), poolTransitions(&old.Spec, t.Transitions)}
+		r.Prior = Prior{newFieldPriors(r.Scales, old.Emission, sums), diffuseVariance(r.Scales, &old.Grid, sums), transitions.pooledMode()}
 		r.PowerPrior.centreAutoregression(r.Prior.Fields, sums)
 	}
-	next.Transition = old.TransitionMode(t.Transitions, r.Prior.Transition)
+	next.Transition = old.TransitionMode(transitions.untilted(r.Prior.Transition), r.Prior.Transition)
 	covariates := old.Covariates()
 	next.Emission = r.eachField(old.Emission, sums, r.Prior.Fields, threads, func(s *fieldStep) {
 		if r.PowerPrior != nil {
@@ -58,6 +56,9 @@ func (r *Run) maximise(t *Totals, threads int) *model.Member {
 			if old.Heading {
 				s.fitElongation()
 			}
+			if old.Switching {
+				s.fitSwitching(t.Switching)
+			}
 			if old.Student {
 				s.fitFreedom()
 			}
@@ -71,6 +72,9 @@ func (r *Run) maximise(t *Totals, threads int) *model.Member {
 	}
 	if r.isWarming() && r.Age >= heldUpdates && r.Age+2 < r.WarmUntil {
 		splitIntoEmpty(&next, sums)
+	}
+	if r.Age == globalUpdates {
+		next.Switching = next.Heading && next.Fields > 1
 	}
 	return &next
 }

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -18,18 +19,20 @@ type PowerPrior struct {
 	Member *model.Member
 	// Kept is, for each node, the share of the old evidence that still counts.
 	Kept []float64
-	// Support and Counts are the old estimate's, times Kept.
-	Support [][]float64
-	Counts  []float64
+	// Support, Counts and Observed are the old estimate's, times Kept.
+	Support          [][]float64
+	Counts, Observed []float64
 }
 
 func newPowerPrior(old *model.Estimate, kept []float64) *PowerPrior {
-	p := &PowerPrior{Member: &old.Member, Kept: kept, Counts: make([]float64, len(old.Counts))}
+	p := &PowerPrior{Member: &old.Member, Kept: kept, Counts: slices.Clone(old.Counts), Observed: slices.Clone(old.Observed)}
 	for _, support := range old.Support {
 		p.Support = append(p.Support, floats.MulTo(make([]float64, len(kept)), support, kept))
 	}
-	for i, count := range old.Counts {
-		p.Counts[i] = count * kept[i/(old.States()*old.Fields)]
+	for _, counts := range [][]float64{p.Counts, p.Observed} {
+		for i := range counts {
+			counts[i] *= kept[i/(old.States()*old.Fields)]
+		}
 	}
 	return p
 }
@@ -48,10 +51,18 @@ func (p *PowerPrior) addSupport(sums []kernel.FieldStatistics) []kernel.FieldSta
 	return sums
 }
 
-func (p *PowerPrior) addCounts(counts []float64) {
+func (p *PowerPrior) addCounts(sums transitionSums) {
 	if p != nil {
-		floats.Add(counts, p.Counts)
+		sums.add(p.Counts)
 	}
+}
+
+// withObserved is the sum of those and some counts.
+func (p *PowerPrior) withObserved(counts []float64) []float64 {
+	if p == nil || p.Observed == nil {
+		return counts
+	}
+	return floats.AddTo(make([]float64, len(counts)), counts, p.Observed)
 }
 
 // centreAutoregression centres the priors on the old coefficients. A pseudo-step tells as much about
@@ -170,5 +181,6 @@ func (p *fieldPowerPrior) logDensity(f *model.Field, g *grid.Grid, prior *FieldP
 	coefficient, freedom := p.precisions()
 	gOff, tOff := floats.Distance(f.ScaleCoefficients[:], p.ScaleCoefficients[:], 2), f.InverseFreedom-p.InverseFreedom
 	eOff := floats.Distance(f.Elongation[:], p.Elongation[:], 2)
+	total += logPriorOfSwitching(&f.Dynamics, &p.Dynamics, switchingInformation*floats.Sum(p.support))
 	return total - (coefficient*(gOff*gOff+eOff*eOff)+freedom*tOff*tOff)/2
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/kernel"
@@ -115,15 +113,6 @@ func newFieldPriors(scales *model.Scales, emission model.Emission, sums []kernel
 	return priors
 }
 
-// poolTransitions adds up the nodes' expected transitions, and leaves none impossible.
-func poolTransitions(spec *model.Spec, counts []float64) []float64 {
-	pooled := make([]float64, spec.States()*spec.Fields)
-	for node := range slices.Chunk(counts, len(pooled)) {
-		floats.Add(pooled, node)
-	}
-	return spec.TransitionMode(pooled, slices.Repeat([]float64{1 / float64(spec.Fields)}, spec.Fields))
-}
-
 // logDensity is the prior's part of the objective, up to a constant.
 func (p *Prior) logDensity(m *model.Member, settings *Settings) (total float64) {
 	for k := range m.Emission {
@@ -143,7 +132,7 @@ func (p *Prior) logDensity(m *model.Member, settings *Settings) (total float64) 
 			off := g - prior.ScaleCoefficients[c]
 			total -= coefficientPrecision * off * off / 2
 		}
-		total += prior.Heading.logDensity(f)
+		total += prior.Heading.logDensity(f) + logPriorOfSwitching(&f.Dynamics, new(model.Dynamics), switchingPrecision)
 		if off := f.InverseFreedom - usualInverseFreedom; m.Student {
 			total -= freedomPrecision * off * off / 2
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/internal/motion/sampling"
 )
@@ -72,9 +70,9 @@ func (f Refitter) Transitions(ctx context.Context, pieces []sampling.Piece, pass
 			return nil, cmp.Or(err, model.ErrNoSteps)
 		}
 		for i, e := range estimates {
-			counts := totals[i].Transitions
-			floats.Mul(counts, e.Transition)
-			setTransitions(e, counts, poolTransitions(&e.Spec, counts))
+			sums := totals[i].transitionSums(&e.Member)
+			sums.setIn(e, sums.pooledMode())
+			e.Observed, e.Marginal = nil, nil
 			e.Summary = totals[i].summary(passes)
 		}
 	}

@@ -25,7 +25,7 @@ type Settings struct {
 // The stages of a run, by the updates that it has had.
 const (
 	heldUpdates   = 3  // labels come from k-means
-	globalUpdates = 6  // each field has one noise matrix
+	globalUpdates = 6  // each field has one noise matrix, and nothing tilts the transitions
 	warmUpdates   = 10 // the prior follows the data
 	flowPeriod    = 4  // afterwards, the flow is refitted this often
 )
@@ -56,6 +56,8 @@ type Run struct {
 	FlowMoved, FlowFixed bool
 	Halvings             int
 	Converged            bool
+	// Order lists the run's fields as its estimate numbers them.
+	Order []int
 }
 
 // newRun begins with fields that are all alike, for the start to tell apart.
@@ -167,6 +169,7 @@ func halfway(f, g *model.Field) model.Field {
 	average(h.ScaleCoefficients[:], g.ScaleCoefficients[:])
 	average(h.HeadingCoefficients[:], g.HeadingCoefficients[:])
 	average(h.Elongation[:], g.Elongation[:])
+	average(h.Switching[:], g.Switching[:])
 	h.InverseFreedom = (h.InverseFreedom + g.InverseFreedom) / 2
 	return h
 }

@@ -29,7 +29,7 @@ func NewEnsemble(scales *model.Scales, members ...*model.Member) *Ensemble {
 	e.flow = sync.OnceValue(func() *kernel.Packed[float64] {
 		best := e.Members[0]
 		spec := model.Spec{Grid: best.Grid, Fields: best.Fields, Student: best.Student}
-		return kernel.Pack[float64](&model.Member{Spec: spec, Emission: best.Initial, Transition: best.Transition})
+		return kernel.Pack[float64](&model.Member{Spec: spec, Emission: best.Initial, Transition: best.MapTransition()})
 	})
 	return e
 }

@@ -100,18 +100,31 @@ func (c *Chain[F]) Count(counts *Counts[F]) {
 	if counts.start == nil || counts.start.shape != c.shape {
 		counts.start, counts.later = newTransitionTable[F](c.shape, 1), newTransitionTable[F](c.shape, c.fields)
 	}
-	c.count(counts.start, 0, c.batch.Heads)
-	c.count(counts.later, c.batch.Heads, c.batch.Len())
+	c.count(counts.start, 0, c.batch.Heads, c.densities)
+	c.count(counts.later, c.batch.Heads, c.batch.Len(), c.densities)
 }
 
-func (c *Chain[F]) count(t *table[F], from, end int) {
+// inOrder numbers the rows of a span.
+var inOrder = func() (rows [span]int32) {
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}()
+
+// count sums the products of each row's arrivals with its departures, or the filtered probabilities before it.
+func (c *Chain[F]) count(t *table[F], from, end int, arrivals []F) {
 	b := c.batch
 	north, _ := t.strides()
 	for from < end {
 		next := b.cellEnd(from, min(end, from+span))
+		rows, departures := b.previous[from:], c.forward
+		if c.member.Switching && from >= b.Heads {
+			rows, departures = inOrder[:], c.departures[from*c.width:]
+		}
 		for first := 0; first < c.width; first += c.lanes {
 			ofSize(c.shape, t.slots, chainCounts[F], chainCountsOf8[F])(c.backend, t.from(first, b.Node(from)), c.work, b.from(from), b.stride,
-				b.previous[from:], c.forward, c.densities[from*c.width+first:], t.slots, north, c.width, next-from)
+				rows, departures, arrivals[from*c.width+first:], t.slots, north, c.width, next-from)
 		}
 		from = next
 	}

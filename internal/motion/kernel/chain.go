@@ -20,7 +20,9 @@ type Chain[F simd.Float] struct {
 	// Backward multiplies them by backward.
 	densities, forward, backward []F
 	tops, totals, work           []F
-	memory                       []F
+	// So do these, with switching: see gen/switching.go.
+	tilts, inverses, departures []F
+	memory                      []F
 }
 
 // Emit starts on a batch, and finds the emission density of each row under each field.
@@ -33,6 +35,9 @@ func (c *Chain[F]) Emit(member *Packed[F], batch *Batch[F]) {
 	c.allocate(batch.Len())
 	c.emit(member.initial, 0, batch.Heads)
 	c.emit(member.emission, batch.Heads, batch.Len())
+	if member.Switching {
+		c.tilt()
+	}
 }
 
 func (c *Chain[F]) allocate(n int) {
@@ -40,7 +45,11 @@ func (c *Chain[F]) allocate(n int) {
 	// Whole cache lines keep vectors aligned. The odd few keep equal rows of two arrays off the same
 	// place in a page, which the processor would mistake for a dependence.
 	const line, skew = 16, 5 * 16
-	c.memory = slices.Grow(c.memory[:0], 3*rows+2*n+work+6*(line+skew))
+	tilted := 0
+	if c.member.Switching {
+		tilted = rows
+	}
+	c.memory = slices.Grow(c.memory[:0], 3*(rows+tilted)+2*n+work+9*(line+skew))
 	rest := c.memory[:cap(c.memory)]
 	take := func(size int) []F {
 		part := rest[:size:size]
@@ -50,6 +59,8 @@ func (c *Chain[F]) allocate(n int) {
 	c.work, c.densities = take(work), take(rows)
 	c.forward, c.backward = take(rows), take(rows)
 	c.tops, c.totals = take(n), take(n)
+	c.tilts, c.inverses = take(tilted), take(tilted)
+	c.departures = take(tilted)
 	clear(c.forward[n*c.width:])
 	c.forward[n*c.width] = 1
 }
@@ -109,7 +120,13 @@ func (c *Chain[F]) Forward() {
 			t.values, t.slots, north, block, c.width, len(order))
 	}
 	advance(c.member.start, b.order[:b.Heads])
-	advance(c.member.forward, b.order[b.Heads:])
+	if t := c.member.forward; c.member.Switching {
+		north, block := t.strides()
+		chainForwardTilted(c.backend, c.forward, c.departures, c.inverses, c.tilts, c.densities, b.records, b.stride, b.nodes, b.previous,
+			b.order[b.Heads:], t.values, t.slots, north, block, c.width, b.Len()-b.Heads)
+	} else {
+		advance(t, b.order[b.Heads:])
+	}
 	ofSize(c.shape, c.member.forward.slots, chainNormalise[F], chainNormaliseOf8[F])(c.backend, c.forward, c.backward, c.densities, c.totals, c.width, b.Len())
 }
 
@@ -127,6 +144,11 @@ func (c *Chain[F]) LogDensities() []F {
 func (c *Chain[F]) Backward() {
 	b, t := c.batch, c.member.backward()
 	north, block := t.strides()
+	if c.member.Switching {
+		chainBackwardTilted(c.backend, c.backward, c.inverses, c.densities, b.records, b.stride, b.nodes, b.previous,
+			b.order[b.Heads:], t.values, t.slots, north, block, c.width, b.Len()-b.Heads)
+		return
+	}
 	ofSize(c.shape, t.slots, chainBackward[F], chainBackwardOf8[F])(c.backend, c.backward, c.densities, b.records, b.stride, b.nodes, b.previous,
 		b.order[b.Heads:], t.values, t.slots, north, block, c.width, b.Len()-b.Heads)
 }
@@ -141,8 +163,21 @@ func (c *Chain[F]) Viterbi(row int, scores []F) (best, origins []F) {
 	}
 	padded := c.backward[:c.width] // free until Forward
 	clear(padded[copy(padded, scores):])
+	tilted := c.member.Switching && row >= c.batch.Heads
+	if tilted {
+		multiply(padded, c.inverses[row*c.width:])
+	}
 	best, origins = c.backward[c.width:][:c.width], c.backward[2*c.width:][:c.width]
 	north, block := t.strides()
 	chainBest(c.backend, best, origins, padded, c.batch.record(row)[:], t.from(0, c.batch.Node(row)), t.slots, north, block, c.width)
+	if tilted {
+		multiply(best, c.tilts[row*c.width:])
+	}
 	return best[:c.fields], origins[:c.fields]
+}
+
+func multiply[F simd.Float](dst, factors []F) {
+	for i := range dst {
+		dst[i] *= factors[i]
+	}
 }

@@ -3,6 +3,7 @@ package kernel_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -31,10 +32,11 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	for i, spec := range motiontest.Specs(3) {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			m, data := motiontest.Member(7, spec), load[float64](t, motiontest.Scales(), spec, motiontest.Wander(3, 30, 10, spec.Timed))
-			sums := sum(t, data, fit.Pass{Member: m}).Emission.ByField()[k]
+			totals := sum(t, data, fit.Pass{Member: m})
+			sums := totals.Emission.ByField()[k]
+			likelihood := func(m *model.Member) float64 { return sum(t, data, fit.Pass{Member: m, ScoreOnly: true}).LogLikelihood }
 			check := func(name string, got float64, change func(*model.Field, float64)) {
 				t.Helper()
-				likelihood := func(m *model.Member) float64 { return sum(t, data, fit.Pass{Member: m, ScoreOnly: true}).LogLikelihood }
 				testkit.Near(t, "the gradient by "+name, got, motiontest.Slope(m, k, likelihood, change), 1e-6)
 			}
 			for e := range symBasis {
@@ -59,6 +61,21 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 				for j, c := range feature.ElongationCovariates {
 					check("its slope", score[j+1]-m.Emission[k].CovariateMeans[c]*score[0], func(f *model.Field, by float64) { f.Elongation[j+1] += by })
 				}
+			}
+			if spec.Switching {
+				score, _ := totals.Switching.OfField(k)
+				for j, gradient := range score {
+					check("a switching coefficient", gradient, func(f *model.Field, by float64) { f.Switching[j] += by })
+				}
+				const by = 1e-6
+				at := (node*spec.States()+2)*spec.Fields + k
+				moved := func(by float64) float64 {
+					other := *m
+					other.Transition = slices.Clone(m.Transition)
+					other.Transition[at] += by
+					return likelihood(&other)
+				}
+				testkit.Near(t, "the gradient by B", totals.Transitions[at]-totals.Switching.Exposure[at], (moved(by)-moved(-by))/(2*by), 1e-6)
 			}
 			if spec.Student {
 				check("the degrees of freedom", sums.FreedomScore, func(f *model.Field, by float64) { f.InverseFreedom = 1 / (1/f.InverseFreedom + by) })
@@ -125,7 +142,7 @@ func TestBackendsAgree(t *testing.T) {
 					testkit.Near(t, name+"the likelihood", got.LogLikelihood, want.LogLikelihood, tolerance)
 					for _, pair := range [][2][]float64{
 						{got.Transitions, want.Transitions}, {got.Emission.Node, want.Emission.Node}, {got.Emission.Field, want.Emission.Field}, {got.Flow.Node, want.Flow.Node},
-						{got.Emission.Heading, want.Emission.Heading},
+						{got.Emission.Heading, want.Emission.Heading}, {got.Switching.Exposure, want.Switching.Exposure}, {got.Switching.Field, want.Switching.Field},
 					} {
 						size := 1 + floats.Norm(pair[1], math.Inf(1))
 						testkit.Near(t, name+"the error in the sums", floats.Distance(pair[0], pair[1], 2)/size, 0, tolerance)

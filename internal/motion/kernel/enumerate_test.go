@@ -64,7 +64,11 @@ func enumerate(scales *model.Scales, m *model.Member, points []track.Point) (e e
 			for j, node := range corners {
 				shares[(node*m.States()+state)*m.Fields+field] += through[j] / floats.Sum(through[:])
 			}
-			joint *= floats.Sum(through[:]) * math.Exp(emission[field].LogDensity(&m.Grid, &steps[i]))
+			transition := floats.Sum(through[:])
+			if m.Switching && i > 0 {
+				transition = m.TiltedRow(make([]float64, m.Fields), &steps[i], state)[field]
+			}
+			joint *= transition * math.Exp(emission[field].LogDensity(&m.Grid, &steps[i]))
 			code, state, path = code/m.Fields, field, append(path, field)
 		}
 		e.evidence += joint

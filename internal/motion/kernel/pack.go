@@ -16,7 +16,9 @@ type Packed[F simd.Float] struct {
 	shape             shape
 	emission, initial *Emission[F]
 	start, forward    *table[F]
-	// backward is the transpose of forward, which only smoothing needs.
+	// These are nil without switching.
+	switching, stays *table[F]
+	// backward is the transpose of forward, which only smoothing and switching need.
 	backward func() *table[F]
 }
 
@@ -42,6 +44,9 @@ func Pack[F simd.Float](m *model.Member) *Packed[F] {
 		}
 		return backward
 	})
+	if m.Switching {
+		p.packSwitching()
+	}
 	return p
 }
 

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"slices"
+
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/kernel/internal/slot"
 	"github.com/covary-go/covary/internal/motion/model"
@@ -40,8 +42,10 @@ type PathTables struct {
 	spec           *model.Spec
 	members        int
 	initial, later pathEmission
-	// transitions is by member, and then as a member's. stays is its diagonal, by member, field and node.
-	transitions, stays []float32
+	shape          shape
+	// transitions is by member, and then as a member's, with rows of the shape's width. stays is its
+	// diagonal, by member, field and node. switching has a table of coefficients for each member.
+	transitions, stays, switching []float32
 }
 
 // A pathEmission holds an emission of every member, by member and then field.
@@ -52,7 +56,7 @@ type pathEmission struct {
 
 // NewPathTables lays the members out.
 func NewPathTables(scales *model.Scales, members []*Packed[float64]) *PathTables {
-	t := &PathTables{scales: scales, spec: &members[0].Spec, members: len(members)}
+	t := &PathTables{scales: scales, spec: &members[0].Spec, members: len(members), shape: newShape[float32](&members[0].Spec)}
 	for _, m := range members {
 		t.initial.add(m.Initial)
 		t.later.add(m.Emission)
@@ -61,9 +65,13 @@ func NewPathTables(scales *model.Scales, members []*Packed[float64]) *PathTables
 				t.stays = append(t.stays, float32(m.TransitionRow(node, k)[k]))
 			}
 		}
-		for _, p := range m.Transition {
-			t.transitions = append(t.transitions, float32(p))
+		for row := range slices.Chunk(m.Transition, m.Fields) {
+			for _, p := range row {
+				t.transitions = append(t.transitions, float32(p))
+			}
+			t.transitions = append(t.transitions, make([]float32, t.shape.width-m.Fields)...)
 		}
+		t.switching = append(t.switching, switchingTable[float32](t.shape, m.Emission).values...)
 	}
 	return t
 }

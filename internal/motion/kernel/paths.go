@@ -28,6 +28,8 @@ type Paths struct {
 	// loaded is the emission whose fields the paths hold.
 	loaded    *pathEmission
 	distances []float64
+	// tilted has a row of transitions for each path of a block.
+	tilted []float32
 }
 
 type pathBlock [slot.Path]pathRow
@@ -126,45 +128,19 @@ func (p *Paths) Step(time float64, draws *Draws) {
 	if clock.Steps == 0 {
 		emission = &p.initial
 	}
-	p.drawFields(emission, draws.choices)
+	p.cells = slices.Grow(p.cells[:0], len(p.states))[:len(p.states)]
+	if p.spec.Switching && clock.Steps > 0 {
+		p.drawTiltedFields(emission, draws.choices)
+	} else {
+		p.drawFields(emission, draws.choices)
+	}
+	p.loaded = emission
 	p.interpolate(emission)
 	noise := draws.noise[:len(p.blocks)]
 	flatNoise := unsafe.Slice(&noise[0][0][0], len(noise)*slot.Draw*BlockPaths)
 	withHeading(p.spec.Heading, pathStep, pathStepInHeading)(simd.Best, p.flat(), flatNoise, p.shared[:], len(p.blocks), p.shared[slot.SharedCurvature] > 0)
 	clock.Time, clock.LogInterval = time, step.LogInterval()
 	clock.Steps++
-}
-
-// drawFields makes each path's transition, loads its field if that changed, and finds its cell.
-func (p *Paths) drawFields(emission *pathEmission, choices []Choice) {
-	k, stale := p.spec.Fields, p.loaded != emission
-	columns, nodes := p.spec.Grid.Columns, p.spec.Grid.Nodes()
-	stays, transitions := p.stays, p.transitions
-	constants := withHeading(p.spec.Heading, slot.PathHeadingCoefficient, slot.Path) - slot.PathAutoregression
-	p.loaded = emission
-	p.cells = slices.Grow(p.cells[:0], len(p.states))[:len(p.states)]
-	for b := range p.blocks {
-		block := &p.blocks[b]
-		states := (*[BlockPaths]pathState)(p.states[b*BlockPaths:])
-		choices := (*[BlockPaths]Choice)(choices[b*BlockPaths:])
-		cells := (*[BlockPaths]int32)(p.cells[b*BlockPaths:])
-		for i := range BlockPaths {
-			column, row := int(block[slot.PathCell][i]), int(block[slot.PathCell+1][i])
-			east, north := block[slot.PathCell][i]-float32(column), block[slot.PathCell+1][i]-float32(row)
-			block[slot.PathCell][i], block[slot.PathCell+1][i] = east, north
-			// The sign bits pick a corner with its bilinear weight, and with no branch.
-			s, cell := &states[i], row*columns+column
-			corner := cell + int(math.Float32bits(choices[i].East-east)>>31) + columns*int(math.Float32bits(choices[i].North-north)>>31)
-			if stale || choices[i].Field >= stays[s.nodes+corner] {
-				s.field = model.Categorical(transitions[((s.member*nodes+corner)*(k+1)+s.field)*k:][:k], choices[i].Field, min(s.field, k-1))
-				s.nodes = (s.member*k + s.field) * nodes
-				for c, constant := range emission.fields[s.member*k+s.field][:constants] {
-					block[slot.PathAutoregression+c][i] = constant
-				}
-			}
-			cells[i] = int32(s.nodes + cell)
-		}
-	}
 }
 
 // interpolate gives each path the mean and the noise at its place, and uses the cells up.

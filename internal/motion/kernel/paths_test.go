@@ -19,6 +19,7 @@ func TestPathsFollowTheScalarSampler(t *testing.T) {
 		for _, degrees := range []float64{0, 1e-5, 1} {
 			testPaths(t, motiontest.Specs(3)[4], degrees)
 			testPaths(t, motiontest.Specs(3)[6], degrees)
+			testPaths(t, motiontest.Specs(11)[7], degrees)
 		}
 	})
 }

@@ -465,6 +465,168 @@ func headingFieldSumsAVX512F32(fieldSums unsafe.Pointer, work unsafe.Pointer, re
 //go:noescape
 func headingFieldSumsAVX512F64(fieldSums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, n int, timed bool)
 
+func stepTilts[F simd.Float](backend simd.Backend, tilts []F, records []F, stride int, coefficients []F, width int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		stepTiltsAVX2F32(simd.Address(tilts), simd.Address(records), stride, simd.Address(coefficients), width, n)
+	case backend == simd.AVX2:
+		stepTiltsAVX2F64(simd.Address(tilts), simd.Address(records), stride, simd.Address(coefficients), width, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		stepTiltsAVX512F32(simd.Address(tilts), simd.Address(records), stride, simd.Address(coefficients), width, n)
+	case backend == simd.AVX512:
+		stepTiltsAVX512F64(simd.Address(tilts), simd.Address(records), stride, simd.Address(coefficients), width, n)
+	default:
+		stepTiltsGo(tilts, records, stride, coefficients, width, n)
+	}
+}
+
+//go:noescape
+func stepTiltsAVX2F32(tilts unsafe.Pointer, records unsafe.Pointer, stride int, coefficients unsafe.Pointer, width int, n int)
+
+//go:noescape
+func stepTiltsAVX2F64(tilts unsafe.Pointer, records unsafe.Pointer, stride int, coefficients unsafe.Pointer, width int, n int)
+
+//go:noescape
+func stepTiltsAVX512F32(tilts unsafe.Pointer, records unsafe.Pointer, stride int, coefficients unsafe.Pointer, width int, n int)
+
+//go:noescape
+func stepTiltsAVX512F64(tilts unsafe.Pointer, records unsafe.Pointer, stride int, coefficients unsafe.Pointer, width int, n int)
+
+func chainNormalisers[F simd.Float](backend simd.Backend, inverses []F, tilts []F, records []F, stride int, nodes []int32, table []F, states int, north int, block int, width int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		chainNormalisersAVX2F32(simd.Address(inverses), simd.Address(tilts), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX2:
+		chainNormalisersAVX2F64(simd.Address(inverses), simd.Address(tilts), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		chainNormalisersAVX512F32(simd.Address(inverses), simd.Address(tilts), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX512:
+		chainNormalisersAVX512F64(simd.Address(inverses), simd.Address(tilts), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	default:
+		chainNormalisersGo(inverses, tilts, records, stride, nodes, table, states, north, block, width, n)
+	}
+}
+
+//go:noescape
+func chainNormalisersAVX2F32(inverses unsafe.Pointer, tilts unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainNormalisersAVX2F64(inverses unsafe.Pointer, tilts unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainNormalisersAVX512F32(inverses unsafe.Pointer, tilts unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainNormalisersAVX512F64(inverses unsafe.Pointer, tilts unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+func chainForwardTilted[F simd.Float](backend simd.Backend, forward []F, departures []F, inverses []F, tilts []F, densities []F, records []F, stride int, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		chainForwardTiltedAVX2F32(simd.Address(forward), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(densities), simd.Address(records), stride, simd.Address(nodes), simd.Address(previous), simd.Address(order), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX2:
+		chainForwardTiltedAVX2F64(simd.Address(forward), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(densities), simd.Address(records), stride, simd.Address(nodes), simd.Address(previous), simd.Address(order), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		chainForwardTiltedAVX512F32(simd.Address(forward), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(densities), simd.Address(records), stride, simd.Address(nodes), simd.Address(previous), simd.Address(order), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX512:
+		chainForwardTiltedAVX512F64(simd.Address(forward), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(densities), simd.Address(records), stride, simd.Address(nodes), simd.Address(previous), simd.Address(order), simd.Address(table), states, north, block, width, n)
+	default:
+		chainForwardTiltedGo(forward, departures, inverses, tilts, densities, records, stride, nodes, previous, order, table, states, north, block, width, n)
+	}
+}
+
+//go:noescape
+func chainForwardTiltedAVX2F32(forward unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainForwardTiltedAVX2F64(forward unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainForwardTiltedAVX512F32(forward unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainForwardTiltedAVX512F64(forward unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+func chainBackwardTilted[F simd.Float](backend simd.Backend, backward []F, inverses []F, densities []F, records []F, stride int, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		chainBackwardTiltedAVX2F32(simd.Address(backward), simd.Address(inverses), simd.Address(densities), simd.Address(records), stride, simd.Address(nodes), simd.Address(previous), simd.Address(order), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX2:
+		chainBackwardTiltedAVX2F64(simd.Address(backward), simd.Address(inverses), simd.Address(densities), simd.Address(records), stride, simd.Address(nodes), simd.Address(previous), simd.Address(order), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		chainBackwardTiltedAVX512F32(simd.Address(backward), simd.Address(inverses), simd.Address(densities), simd.Address(records), stride, simd.Address(nodes), simd.Address(previous), simd.Address(order), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX512:
+		chainBackwardTiltedAVX512F64(simd.Address(backward), simd.Address(inverses), simd.Address(densities), simd.Address(records), stride, simd.Address(nodes), simd.Address(previous), simd.Address(order), simd.Address(table), states, north, block, width, n)
+	default:
+		chainBackwardTiltedGo(backward, inverses, densities, records, stride, nodes, previous, order, table, states, north, block, width, n)
+	}
+}
+
+//go:noescape
+func chainBackwardTiltedAVX2F32(backward unsafe.Pointer, inverses unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainBackwardTiltedAVX2F64(backward unsafe.Pointer, inverses unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainBackwardTiltedAVX512F32(backward unsafe.Pointer, inverses unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainBackwardTiltedAVX512F64(backward unsafe.Pointer, inverses unsafe.Pointer, densities unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+func chainEntries[F simd.Float](backend simd.Backend, entries []F, departures []F, backward []F, previous []int32, records []F, stride int, nodes []int32, table []F, states int, north int, block int, width int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		chainEntriesAVX2F32(simd.Address(entries), simd.Address(departures), simd.Address(backward), simd.Address(previous), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX2:
+		chainEntriesAVX2F64(simd.Address(entries), simd.Address(departures), simd.Address(backward), simd.Address(previous), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		chainEntriesAVX512F32(simd.Address(entries), simd.Address(departures), simd.Address(backward), simd.Address(previous), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX512:
+		chainEntriesAVX512F64(simd.Address(entries), simd.Address(departures), simd.Address(backward), simd.Address(previous), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	default:
+		chainEntriesGo(entries, departures, backward, previous, records, stride, nodes, table, states, north, block, width, n)
+	}
+}
+
+//go:noescape
+func chainEntriesAVX2F32(entries unsafe.Pointer, departures unsafe.Pointer, backward unsafe.Pointer, previous unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainEntriesAVX2F64(entries unsafe.Pointer, departures unsafe.Pointer, backward unsafe.Pointer, previous unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainEntriesAVX512F32(entries unsafe.Pointer, departures unsafe.Pointer, backward unsafe.Pointer, previous unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func chainEntriesAVX512F64(entries unsafe.Pointer, departures unsafe.Pointer, backward unsafe.Pointer, previous unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+func switchingSums[F simd.Float](backend simd.Backend, sums []F, work []F, records []F, stride int, nodes []int32, stays []F, north int, entries []F, departures []F, inverses []F, tilts []F, forward []F, backward []F, width int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		switchingSumsAVX2F32(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n)
+	case backend == simd.AVX2:
+		switchingSumsAVX2F64(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		switchingSumsAVX512F32(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n)
+	case backend == simd.AVX512:
+		switchingSumsAVX512F64(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n)
+	default:
+		switchingSumsGo(sums, work, records, stride, nodes, stays, north, entries, departures, inverses, tilts, forward, backward, width, n)
+	}
+}
+
+//go:noescape
+func switchingSumsAVX2F32(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int)
+
+//go:noescape
+func switchingSumsAVX2F64(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int)
+
+//go:noescape
+func switchingSumsAVX512F32(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int)
+
+//go:noescape
+func switchingSumsAVX512F64(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int)
+
 func chainBest[F simd.Float](backend simd.Backend, best []F, origins []F, scores []F, record []F, table []F, states int, north int, block int, width int) {
 	switch {
 	case backend == simd.AVX2 && simd.IsSingle[F]():

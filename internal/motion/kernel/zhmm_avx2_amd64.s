@@ -10901,6 +10901,2184 @@ skip39:
 	VZEROUPPER
 	RET
 
+// func stepTiltsAVX2F32(tilts uintptr, records uintptr, stride int, coefficients uintptr, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·stepTiltsAVX2F32(SB), NOSPLIT, $0-48
+	MOVQ tilts+0(FP), AX
+	MOVQ records+8(FP), CX
+	MOVQ coefficients+24(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS      (DX), Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS 44(CX), Y2
+	VFMADD231PS  32(DX), Y2, Y0
+	VBROADCASTSS 56(CX), Y2
+	VFMADD231PS  64(DX), Y2, Y1
+	VBROADCASTSS 60(CX), Y2
+	VFMADD231PS  96(DX), Y2, Y0
+	VBROADCASTSS 64(CX), Y2
+	VFMADD231PS  128(DX), Y2, Y1
+	VBROADCASTSS 72(CX), Y2
+	VFMADD231PS  160(DX), Y2, Y0
+	VBROADCASTSS 76(CX), Y2
+	VFMADD231PS  192(DX), Y2, Y1
+	VBROADCASTSS 80(CX), Y2
+	VFMADD231PS  224(DX), Y2, Y0
+	VBROADCASTSS 84(CX), Y2
+	VFMADD231PS  256(DX), Y2, Y1
+	VBROADCASTSS 100(CX), Y2
+	VFMADD231PS  288(DX), Y2, Y0
+	VBROADCASTSS 120(CX), Y2
+	VFMADD231PS  320(DX), Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      cc1400000c1400000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      c4140000041400000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      cc2b00f34c2b00f34<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      c42b1721842b17218<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      c3fb8aa3b3fb8aa3b<>+0(SB), Y1
+	VFMADD213PS  c4b00007f4b00007f<>+0(SB), Y0, Y1
+	VSUBPS       c4b00007f4b00007f<>+0(SB), Y1, Y2
+	VFNMADD231PS c3f3172003f317200<>+0(SB), Y2, Y0
+	VFNMADD231PS c35bfbe8e35bfbe8e<>+0(SB), Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VMOVUPS      c3ab60b613ab60b61<>+0(SB), Y2
+	VFMADD213PS  c3c0888893c088889<>+0(SB), Y0, Y2
+	VFMADD213PS  c3d2aaaab3d2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS  c3e2aaaab3e2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS  c3f0000003f000000<>+0(SB), Y0, Y2
+	VFMADD213PS  c3f8000003f800000<>+0(SB), Y0, Y2
+	VFMADD213PS  c3f8000003f800000<>+0(SB), Y0, Y2
+	VMULPS       Y1, Y2, Y0
+	VMOVUPS      Y0, (AX)
+	MOVQ         width+32(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         stride+16(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ BX, n+40(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func stepTiltsAVX2F64(tilts uintptr, records uintptr, stride int, coefficients uintptr, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·stepTiltsAVX2F64(SB), NOSPLIT, $0-48
+	MOVQ tilts+0(FP), AX
+	MOVQ records+8(FP), CX
+	MOVQ coefficients+24(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS      (DX), Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSD 88(CX), Y2
+	VFMADD231PD  32(DX), Y2, Y0
+	VBROADCASTSD 112(CX), Y2
+	VFMADD231PD  64(DX), Y2, Y1
+	VBROADCASTSD 120(CX), Y2
+	VFMADD231PD  96(DX), Y2, Y0
+	VBROADCASTSD 128(CX), Y2
+	VFMADD231PD  128(DX), Y2, Y1
+	VBROADCASTSD 144(CX), Y2
+	VFMADD231PD  160(DX), Y2, Y0
+	VBROADCASTSD 152(CX), Y2
+	VFMADD231PD  192(DX), Y2, Y1
+	VBROADCASTSD 160(CX), Y2
+	VFMADD231PD  224(DX), Y2, Y0
+	VBROADCASTSD 168(CX), Y2
+	VFMADD231PD  256(DX), Y2, Y1
+	VBROADCASTSD 200(CX), Y2
+	VFMADD231PD  288(DX), Y2, Y0
+	VBROADCASTSD 240(CX), Y2
+	VFMADD231PD  320(DX), Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPS      cc028000000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      c4028000000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      cc08628b76e3a7b61<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      c40862e42fefa39ef<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      c3ff71547652b82fe<>+0(SB), Y1
+	VFMADD213PD  c43300000000003ff<>+0(SB), Y0, Y1
+	VSUBPD       c43300000000003ff<>+0(SB), Y1, Y2
+	VFNMADD231PD c3fe62e4000000000<>+0(SB), Y2, Y0
+	VFNMADD231PD c3eb7f7d1cf79abca<>+0(SB), Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMOVUPS      c3e21eed8eff8d898<>+0(SB), Y2
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y0, Y2
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y0, Y2
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y0, Y2
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y0, Y2
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y0, Y2
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y0, Y2
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y0, Y2
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y0, Y2
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y0, Y2
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y0, Y2
+	VFMADD213PD  c3ff0000000000000<>+0(SB), Y0, Y2
+	VFMADD213PD  c3ff0000000000000<>+0(SB), Y0, Y2
+	VMULPD       Y1, Y2, Y0
+	VMOVUPS      Y0, (AX)
+	MOVQ         width+32(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         stride+16(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ BX, n+40(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainNormalisersAVX2F32(inverses uintptr, tilts uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainNormalisersAVX2F32(SB), NOSPLIT, $0-88
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    inverses+0(FP), CX
+	MOVQ    AX, DX
+	IMULQ   width+72(FP), DX
+	LEAQ    (CX)(DX*4), CX
+	MOVQ    tilts+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   width+72(FP), BX
+	LEAQ    (DX)(BX*4), DX
+	MOVQ    records+16(FP), BX
+	MOVQ    AX, SI
+	IMULQ   stride+24(FP), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    table+40(FP), SI
+	MOVQ    nodes+32(FP), DI
+	MOVLQSX (DI)(AX*4), DI
+	MOVQ    $+8, R8
+	IMULQ   states+48(FP), R8
+	IMULQ   R8, DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (SI), R8
+	MOVQ   north+56(FP), R9
+	LEAQ   (SI)(R9*4), R9
+	MOVQ   $+8, R10
+	IMULQ  states+48(FP), R10
+	MOVQ   $+0, R11
+	JMP    test6
+
+loop5:
+	VBROADCASTSS (DX)(R11*4), Y8
+	VFMADD231PS  (R8), Y8, Y0
+	VFMADD231PS  (R8)(R10*4), Y8, Y1
+	VFMADD231PS  (R9), Y8, Y2
+	VFMADD231PS  (R9)(R10*4), Y8, Y3
+	VBROADCASTSS 4(DX)(R11*4), Y8
+	VFMADD231PS  32(R8), Y8, Y4
+	VFMADD231PS  32(R8)(R10*4), Y8, Y5
+	VFMADD231PS  32(R9), Y8, Y6
+	VFMADD231PS  32(R9)(R10*4), Y8, Y7
+	LEAQ         64(R8), R8
+	LEAQ         64(R9), R9
+	ADDQ         $+2, R11
+
+test6:
+	CMPQ         R11, states+48(FP)
+	JL           loop5
+	VADDPS       Y4, Y0, Y0
+	VBROADCASTSS (BX), Y4
+	VMULPS       Y4, Y0, Y0
+	VADDPS       Y5, Y1, Y1
+	VBROADCASTSS 4(BX), Y4
+	VFMADD231PS  Y4, Y1, Y0
+	VADDPS       Y6, Y2, Y1
+	VBROADCASTSS 8(BX), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y7, Y3, Y2
+	VBROADCASTSS 12(BX), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VADDPS       c1e3ce5081e3ce508<>+0(SB), Y0, Y0
+	VMOVUPS      c3f8000003f800000<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (CX)(DI*4)
+	MOVQ         block+64(FP), R8
+	LEAQ         (SI)(R8*4), SI
+	ADDQ         $+8, DI
+
+test4:
+	CMPQ DI, width+72(FP)
+	JL   loop3
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+80(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+DATA c1e3ce5081e3ce508<>+0(SB)/8, $0x1e3ce5081e3ce508
+DATA c1e3ce5081e3ce508<>+8(SB)/8, $0x1e3ce5081e3ce508
+DATA c1e3ce5081e3ce508<>+16(SB)/8, $0x1e3ce5081e3ce508
+DATA c1e3ce5081e3ce508<>+24(SB)/8, $0x1e3ce5081e3ce508
+GLOBL c1e3ce5081e3ce508<>(SB), RODATA|NOPTR, $32
+
+// func chainNormalisersAVX2F64(inverses uintptr, tilts uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainNormalisersAVX2F64(SB), NOSPLIT, $0-88
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    inverses+0(FP), CX
+	MOVQ    AX, DX
+	IMULQ   width+72(FP), DX
+	LEAQ    (CX)(DX*8), CX
+	MOVQ    tilts+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   width+72(FP), BX
+	LEAQ    (DX)(BX*8), DX
+	MOVQ    records+16(FP), BX
+	MOVQ    AX, SI
+	IMULQ   stride+24(FP), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVQ    table+40(FP), SI
+	MOVQ    nodes+32(FP), DI
+	MOVLQSX (DI)(AX*4), DI
+	MOVQ    $+4, R8
+	IMULQ   states+48(FP), R8
+	IMULQ   R8, DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (SI), R8
+	MOVQ   north+56(FP), R9
+	LEAQ   (SI)(R9*8), R9
+	MOVQ   $+4, R10
+	IMULQ  states+48(FP), R10
+	MOVQ   $+0, R11
+	JMP    test6
+
+loop5:
+	VBROADCASTSD (DX)(R11*8), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  (R8)(R10*8), Y8, Y1
+	VFMADD231PD  (R9), Y8, Y2
+	VFMADD231PD  (R9)(R10*8), Y8, Y3
+	VBROADCASTSD 8(DX)(R11*8), Y8
+	VFMADD231PD  32(R8), Y8, Y4
+	VFMADD231PD  32(R8)(R10*8), Y8, Y5
+	VFMADD231PD  32(R9), Y8, Y6
+	VFMADD231PD  32(R9)(R10*8), Y8, Y7
+	LEAQ         64(R8), R8
+	LEAQ         64(R9), R9
+	ADDQ         $+2, R11
+
+test6:
+	CMPQ         R11, states+48(FP)
+	JL           loop5
+	VADDPD       Y4, Y0, Y0
+	VBROADCASTSD (BX), Y4
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD 8(BX), Y4
+	VFMADD231PD  Y4, Y1, Y0
+	VADDPD       Y6, Y2, Y1
+	VBROADCASTSD 16(BX), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y7, Y3, Y2
+	VBROADCASTSD 24(BX), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VADDPD       c3bc79ca10c924223<>+0(SB), Y0, Y0
+	VMOVUPS      c3ff0000000000000<>+0(SB), Y1
+	VDIVPD       Y0, Y1, Y0
+	VMOVUPS      Y0, (CX)(DI*8)
+	MOVQ         block+64(FP), R8
+	LEAQ         (SI)(R8*8), SI
+	ADDQ         $+4, DI
+
+test4:
+	CMPQ DI, width+72(FP)
+	JL   loop3
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+80(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+DATA c3bc79ca10c924223<>+0(SB)/8, $0x3bc79ca10c924223
+DATA c3bc79ca10c924223<>+8(SB)/8, $0x3bc79ca10c924223
+DATA c3bc79ca10c924223<>+16(SB)/8, $0x3bc79ca10c924223
+DATA c3bc79ca10c924223<>+24(SB)/8, $0x3bc79ca10c924223
+GLOBL c3bc79ca10c924223<>(SB), RODATA|NOPTR, $32
+
+// func chainForwardTiltedAVX2F32(forward uintptr, departures uintptr, inverses uintptr, tilts uintptr, densities uintptr, records uintptr, stride int, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·chainForwardTiltedAVX2F32(SB), NOSPLIT, $0-128
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    order+72(FP), CX
+	MOVLQSX (CX)(AX*4), CX
+	MOVQ    departures+8(FP), DX
+	MOVQ    CX, BX
+	IMULQ   width+112(FP), BX
+	LEAQ    (DX)(BX*4), DX
+	MOVQ    densities+32(FP), BX
+	MOVQ    CX, SI
+	IMULQ   width+112(FP), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    previous+64(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	MOVQ    forward+0(FP), DI
+	IMULQ   width+112(FP), SI
+	LEAQ    (DI)(SI*4), SI
+	VXORPS  Y0, Y0, Y0
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VADDPS  (SI)(DI*4), Y0, Y0
+	VMOVUPS Y0, Y0
+	ADDQ    $+8, DI
+
+test4:
+	CMPQ      DI, width+112(FP)
+	JL        loop3
+	VPERMPD   $0x4e, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMILPS $0x4e, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMILPS $0xb1, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VMOVUPS   c3f8000003f800000<>+0(SB), Y1
+	VDIVPS    Y0, Y1, Y0
+	MOVQ      inverses+16(FP), DI
+	MOVQ      CX, R8
+	IMULQ     width+112(FP), R8
+	LEAQ      (DI)(R8*4), DI
+	MOVQ      tilts+24(FP), R8
+	MOVQ      CX, R9
+	IMULQ     width+112(FP), R9
+	LEAQ      (R8)(R9*4), R8
+	MOVQ      $+0, R9
+	JMP       test6
+
+loop5:
+	VMOVUPS (SI)(R9*4), Y1
+	VMULPS  Y0, Y1, Y1
+	VMULPS  (DI)(R9*4), Y1, Y1
+	VMOVUPS Y1, (DX)(R9*4)
+	VMOVUPS (BX)(R9*4), Y1
+	VMULPS  (R8)(R9*4), Y1, Y1
+	VMOVUPS Y1, (BX)(R9*4)
+	ADDQ    $+8, R9
+
+test6:
+	CMPQ    R9, width+112(FP)
+	JL      loop5
+	MOVQ    forward+0(FP), SI
+	MOVQ    CX, DI
+	IMULQ   width+112(FP), DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    records+40(FP), DI
+	MOVQ    CX, R8
+	IMULQ   stride+48(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	MOVQ    table+80(FP), R8
+	MOVQ    nodes+56(FP), R9
+	MOVLQSX (R9)(CX*4), CX
+	MOVQ    $+8, R9
+	IMULQ   states+88(FP), R9
+	IMULQ   R9, CX
+	LEAQ    (R8)(CX*4), CX
+	MOVQ    $+0, R8
+	JMP     test8
+
+loop7:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (CX), R9
+	MOVQ   north+96(FP), R10
+	LEAQ   (CX)(R10*4), R10
+	MOVQ   $+8, R11
+	IMULQ  states+88(FP), R11
+	MOVQ   $+0, R12
+	JMP    test10
+
+loop9:
+	VBROADCASTSS (DX)(R12*4), Y8
+	VFMADD231PS  (R9), Y8, Y0
+	VFMADD231PS  (R9)(R11*4), Y8, Y1
+	VFMADD231PS  (R10), Y8, Y2
+	VFMADD231PS  (R10)(R11*4), Y8, Y3
+	VBROADCASTSS 4(DX)(R12*4), Y8
+	VFMADD231PS  32(R9), Y8, Y4
+	VFMADD231PS  32(R9)(R11*4), Y8, Y5
+	VFMADD231PS  32(R10), Y8, Y6
+	VFMADD231PS  32(R10)(R11*4), Y8, Y7
+	LEAQ         64(R9), R9
+	LEAQ         64(R10), R10
+	ADDQ         $+2, R12
+
+test10:
+	CMPQ         R12, states+88(FP)
+	JL           loop9
+	VADDPS       Y4, Y0, Y0
+	VBROADCASTSS (DI), Y4
+	VMULPS       Y4, Y0, Y0
+	VADDPS       Y5, Y1, Y1
+	VBROADCASTSS 4(DI), Y4
+	VFMADD231PS  Y4, Y1, Y0
+	VADDPS       Y6, Y2, Y1
+	VBROADCASTSS 8(DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y7, Y3, Y2
+	VBROADCASTSS 12(DI), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VMULPS       (BX)(R8*4), Y0, Y0
+	VMOVUPS      Y0, (SI)(R8*4)
+	MOVQ         block+104(FP), R9
+	LEAQ         (CX)(R9*4), CX
+	ADDQ         $+8, R8
+
+test8:
+	CMPQ R8, width+112(FP)
+	JL   loop7
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+120(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainForwardTiltedAVX2F64(forward uintptr, departures uintptr, inverses uintptr, tilts uintptr, densities uintptr, records uintptr, stride int, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·chainForwardTiltedAVX2F64(SB), NOSPLIT, $0-128
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    order+72(FP), CX
+	MOVLQSX (CX)(AX*4), CX
+	MOVQ    departures+8(FP), DX
+	MOVQ    CX, BX
+	IMULQ   width+112(FP), BX
+	LEAQ    (DX)(BX*8), DX
+	MOVQ    densities+32(FP), BX
+	MOVQ    CX, SI
+	IMULQ   width+112(FP), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVQ    previous+64(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	MOVQ    forward+0(FP), DI
+	IMULQ   width+112(FP), SI
+	LEAQ    (DI)(SI*8), SI
+	VXORPS  Y0, Y0, Y0
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VADDPD  (SI)(DI*8), Y0, Y0
+	VMOVUPS Y0, Y0
+	ADDQ    $+4, DI
+
+test4:
+	CMPQ      DI, width+112(FP)
+	JL        loop3
+	VPERMPD   $0x4e, Y0, Y1
+	VADDPD    Y1, Y0, Y0
+	VPERMILPS $0x4e, Y0, Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPS   c3ff0000000000000<>+0(SB), Y1
+	VDIVPD    Y0, Y1, Y0
+	MOVQ      inverses+16(FP), DI
+	MOVQ      CX, R8
+	IMULQ     width+112(FP), R8
+	LEAQ      (DI)(R8*8), DI
+	MOVQ      tilts+24(FP), R8
+	MOVQ      CX, R9
+	IMULQ     width+112(FP), R9
+	LEAQ      (R8)(R9*8), R8
+	MOVQ      $+0, R9
+	JMP       test6
+
+loop5:
+	VMOVUPS (SI)(R9*8), Y1
+	VMULPD  Y0, Y1, Y1
+	VMULPD  (DI)(R9*8), Y1, Y1
+	VMOVUPS Y1, (DX)(R9*8)
+	VMOVUPS (BX)(R9*8), Y1
+	VMULPD  (R8)(R9*8), Y1, Y1
+	VMOVUPS Y1, (BX)(R9*8)
+	ADDQ    $+4, R9
+
+test6:
+	CMPQ    R9, width+112(FP)
+	JL      loop5
+	MOVQ    forward+0(FP), SI
+	MOVQ    CX, DI
+	IMULQ   width+112(FP), DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    records+40(FP), DI
+	MOVQ    CX, R8
+	IMULQ   stride+48(FP), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVQ    table+80(FP), R8
+	MOVQ    nodes+56(FP), R9
+	MOVLQSX (R9)(CX*4), CX
+	MOVQ    $+4, R9
+	IMULQ   states+88(FP), R9
+	IMULQ   R9, CX
+	LEAQ    (R8)(CX*8), CX
+	MOVQ    $+0, R8
+	JMP     test8
+
+loop7:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (CX), R9
+	MOVQ   north+96(FP), R10
+	LEAQ   (CX)(R10*8), R10
+	MOVQ   $+4, R11
+	IMULQ  states+88(FP), R11
+	MOVQ   $+0, R12
+	JMP    test10
+
+loop9:
+	VBROADCASTSD (DX)(R12*8), Y8
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  (R9)(R11*8), Y8, Y1
+	VFMADD231PD  (R10), Y8, Y2
+	VFMADD231PD  (R10)(R11*8), Y8, Y3
+	VBROADCASTSD 8(DX)(R12*8), Y8
+	VFMADD231PD  32(R9), Y8, Y4
+	VFMADD231PD  32(R9)(R11*8), Y8, Y5
+	VFMADD231PD  32(R10), Y8, Y6
+	VFMADD231PD  32(R10)(R11*8), Y8, Y7
+	LEAQ         64(R9), R9
+	LEAQ         64(R10), R10
+	ADDQ         $+2, R12
+
+test10:
+	CMPQ         R12, states+88(FP)
+	JL           loop9
+	VADDPD       Y4, Y0, Y0
+	VBROADCASTSD (DI), Y4
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD 8(DI), Y4
+	VFMADD231PD  Y4, Y1, Y0
+	VADDPD       Y6, Y2, Y1
+	VBROADCASTSD 16(DI), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y7, Y3, Y2
+	VBROADCASTSD 24(DI), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VMULPD       (BX)(R8*8), Y0, Y0
+	VMOVUPS      Y0, (SI)(R8*8)
+	MOVQ         block+104(FP), R9
+	LEAQ         (CX)(R9*8), CX
+	ADDQ         $+4, R8
+
+test8:
+	CMPQ R8, width+112(FP)
+	JL   loop7
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+120(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBackwardTiltedAVX2F32(backward uintptr, inverses uintptr, densities uintptr, records uintptr, stride int, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainBackwardTiltedAVX2F32(SB), NOSPLIT, $0-112
+	MOVQ order+56(FP), AX
+	MOVQ n+104(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ    -4(AX), AX
+	MOVLQSX (AX), DX
+	MOVQ    previous+48(FP), BX
+	MOVLQSX (BX)(DX*4), BX
+	MOVQ    backward+0(FP), SI
+	MOVQ    BX, DI
+	IMULQ   width+96(FP), DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    densities+16(FP), DI
+	IMULQ   width+96(FP), BX
+	LEAQ    (DI)(BX*4), BX
+	MOVQ    inverses+8(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+96(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	MOVQ    densities+16(FP), R8
+	MOVQ    DX, R9
+	IMULQ   width+96(FP), R9
+	LEAQ    (R8)(R9*4), R8
+	MOVQ    records+24(FP), R9
+	MOVQ    DX, R10
+	IMULQ   stride+32(FP), R10
+	LEAQ    (R9)(R10*4), R9
+	MOVQ    table+64(FP), R10
+	MOVQ    nodes+40(FP), R11
+	MOVLQSX (R11)(DX*4), DX
+	MOVQ    $+8, R11
+	IMULQ   states+72(FP), R11
+	IMULQ   R11, DX
+	LEAQ    (R10)(DX*4), DX
+	MOVQ    $+0, R10
+	JMP     test4
+
+loop3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (DX), R11
+	MOVQ   north+80(FP), R12
+	LEAQ   (DX)(R12*4), R12
+	MOVQ   $+8, R13
+	IMULQ  states+72(FP), R13
+	MOVQ   $+0, R14
+	JMP    test6
+
+loop5:
+	VBROADCASTSS (R8)(R14*4), Y8
+	VFMADD231PS  (R11), Y8, Y0
+	VFMADD231PS  (R11)(R13*4), Y8, Y1
+	VFMADD231PS  (R12), Y8, Y2
+	VFMADD231PS  (R12)(R13*4), Y8, Y3
+	VBROADCASTSS 4(R8)(R14*4), Y8
+	VFMADD231PS  32(R11), Y8, Y4
+	VFMADD231PS  32(R11)(R13*4), Y8, Y5
+	VFMADD231PS  32(R12), Y8, Y6
+	VFMADD231PS  32(R12)(R13*4), Y8, Y7
+	LEAQ         64(R11), R11
+	LEAQ         64(R12), R12
+	ADDQ         $+2, R14
+
+test6:
+	CMPQ         R14, states+72(FP)
+	JL           loop5
+	VADDPS       Y4, Y0, Y0
+	VBROADCASTSS (R9), Y4
+	VMULPS       Y4, Y0, Y0
+	VADDPS       Y5, Y1, Y1
+	VBROADCASTSS 4(R9), Y4
+	VFMADD231PS  Y4, Y1, Y0
+	VADDPS       Y6, Y2, Y1
+	VBROADCASTSS 8(R9), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y7, Y3, Y2
+	VBROADCASTSS 12(R9), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VMULPS       (DI)(R10*4), Y0, Y0
+	VMULPS       (BX)(R10*4), Y0, Y1
+	VMOVUPS      Y1, (BX)(R10*4)
+	VMOVUPS      Y0, (SI)(R10*4)
+	MOVQ         block+88(FP), R11
+	LEAQ         (DX)(R11*4), DX
+	ADDQ         $+8, R10
+
+test4:
+	CMPQ R10, width+96(FP)
+	JL   loop3
+	ADDQ $+1, CX
+
+test2:
+	CMPQ CX, n+104(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBackwardTiltedAVX2F64(backward uintptr, inverses uintptr, densities uintptr, records uintptr, stride int, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainBackwardTiltedAVX2F64(SB), NOSPLIT, $0-112
+	MOVQ order+56(FP), AX
+	MOVQ n+104(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ    -4(AX), AX
+	MOVLQSX (AX), DX
+	MOVQ    previous+48(FP), BX
+	MOVLQSX (BX)(DX*4), BX
+	MOVQ    backward+0(FP), SI
+	MOVQ    BX, DI
+	IMULQ   width+96(FP), DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    densities+16(FP), DI
+	IMULQ   width+96(FP), BX
+	LEAQ    (DI)(BX*8), BX
+	MOVQ    inverses+8(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+96(FP), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVQ    densities+16(FP), R8
+	MOVQ    DX, R9
+	IMULQ   width+96(FP), R9
+	LEAQ    (R8)(R9*8), R8
+	MOVQ    records+24(FP), R9
+	MOVQ    DX, R10
+	IMULQ   stride+32(FP), R10
+	LEAQ    (R9)(R10*8), R9
+	MOVQ    table+64(FP), R10
+	MOVQ    nodes+40(FP), R11
+	MOVLQSX (R11)(DX*4), DX
+	MOVQ    $+4, R11
+	IMULQ   states+72(FP), R11
+	IMULQ   R11, DX
+	LEAQ    (R10)(DX*8), DX
+	MOVQ    $+0, R10
+	JMP     test4
+
+loop3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (DX), R11
+	MOVQ   north+80(FP), R12
+	LEAQ   (DX)(R12*8), R12
+	MOVQ   $+4, R13
+	IMULQ  states+72(FP), R13
+	MOVQ   $+0, R14
+	JMP    test6
+
+loop5:
+	VBROADCASTSD (R8)(R14*8), Y8
+	VFMADD231PD  (R11), Y8, Y0
+	VFMADD231PD  (R11)(R13*8), Y8, Y1
+	VFMADD231PD  (R12), Y8, Y2
+	VFMADD231PD  (R12)(R13*8), Y8, Y3
+	VBROADCASTSD 8(R8)(R14*8), Y8
+	VFMADD231PD  32(R11), Y8, Y4
+	VFMADD231PD  32(R11)(R13*8), Y8, Y5
+	VFMADD231PD  32(R12), Y8, Y6
+	VFMADD231PD  32(R12)(R13*8), Y8, Y7
+	LEAQ         64(R11), R11
+	LEAQ         64(R12), R12
+	ADDQ         $+2, R14
+
+test6:
+	CMPQ         R14, states+72(FP)
+	JL           loop5
+	VADDPD       Y4, Y0, Y0
+	VBROADCASTSD (R9), Y4
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD 8(R9), Y4
+	VFMADD231PD  Y4, Y1, Y0
+	VADDPD       Y6, Y2, Y1
+	VBROADCASTSD 16(R9), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y7, Y3, Y2
+	VBROADCASTSD 24(R9), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VMULPD       (DI)(R10*8), Y0, Y0
+	VMULPD       (BX)(R10*8), Y0, Y1
+	VMOVUPS      Y1, (BX)(R10*8)
+	VMOVUPS      Y0, (SI)(R10*8)
+	MOVQ         block+88(FP), R11
+	LEAQ         (DX)(R11*8), DX
+	ADDQ         $+4, R10
+
+test4:
+	CMPQ R10, width+96(FP)
+	JL   loop3
+	ADDQ $+1, CX
+
+test2:
+	CMPQ CX, n+104(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainEntriesAVX2F32(entries uintptr, departures uintptr, backward uintptr, previous uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainEntriesAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    departures+8(FP), CX
+	MOVQ    AX, DX
+	IMULQ   width+88(FP), DX
+	LEAQ    (CX)(DX*4), CX
+	MOVQ    previous+24(FP), DX
+	MOVLQSX (DX)(AX*4), DX
+	MOVQ    backward+16(FP), BX
+	IMULQ   width+88(FP), DX
+	LEAQ    (BX)(DX*4), DX
+	MOVQ    $+0, BX
+	JMP     test4
+
+loop3:
+	VMOVUPS (CX)(BX*4), Y0
+	VMULPS  (DX)(BX*4), Y0, Y0
+	VMOVUPS Y0, (CX)(BX*4)
+	ADDQ    $+8, BX
+
+test4:
+	CMPQ    BX, width+88(FP)
+	JL      loop3
+	MOVQ    entries+0(FP), DX
+	MOVQ    AX, BX
+	IMULQ   width+88(FP), BX
+	LEAQ    (DX)(BX*4), DX
+	MOVQ    records+32(FP), BX
+	MOVQ    AX, SI
+	IMULQ   stride+40(FP), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    table+56(FP), SI
+	MOVQ    nodes+48(FP), DI
+	MOVLQSX (DI)(AX*4), DI
+	MOVQ    $+8, R8
+	IMULQ   states+64(FP), R8
+	IMULQ   R8, DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    $+0, DI
+	JMP     test6
+
+loop5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (SI), R8
+	MOVQ   north+72(FP), R9
+	LEAQ   (SI)(R9*4), R9
+	MOVQ   $+8, R10
+	IMULQ  states+64(FP), R10
+	MOVQ   $+0, R11
+	JMP    test8
+
+loop7:
+	VBROADCASTSS (CX)(R11*4), Y8
+	VFMADD231PS  (R8), Y8, Y0
+	VFMADD231PS  (R8)(R10*4), Y8, Y1
+	VFMADD231PS  (R9), Y8, Y2
+	VFMADD231PS  (R9)(R10*4), Y8, Y3
+	VBROADCASTSS 4(CX)(R11*4), Y8
+	VFMADD231PS  32(R8), Y8, Y4
+	VFMADD231PS  32(R8)(R10*4), Y8, Y5
+	VFMADD231PS  32(R9), Y8, Y6
+	VFMADD231PS  32(R9)(R10*4), Y8, Y7
+	LEAQ         64(R8), R8
+	LEAQ         64(R9), R9
+	ADDQ         $+2, R11
+
+test8:
+	CMPQ         R11, states+64(FP)
+	JL           loop7
+	VADDPS       Y4, Y0, Y0
+	VBROADCASTSS (BX), Y4
+	VMULPS       Y4, Y0, Y0
+	VADDPS       Y5, Y1, Y1
+	VBROADCASTSS 4(BX), Y4
+	VFMADD231PS  Y4, Y1, Y0
+	VADDPS       Y6, Y2, Y1
+	VBROADCASTSS 8(BX), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y7, Y3, Y2
+	VBROADCASTSS 12(BX), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (DX)(DI*4)
+	MOVQ         block+80(FP), R8
+	LEAQ         (SI)(R8*4), SI
+	ADDQ         $+8, DI
+
+test6:
+	CMPQ DI, width+88(FP)
+	JL   loop5
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+96(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainEntriesAVX2F64(entries uintptr, departures uintptr, backward uintptr, previous uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·chainEntriesAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    departures+8(FP), CX
+	MOVQ    AX, DX
+	IMULQ   width+88(FP), DX
+	LEAQ    (CX)(DX*8), CX
+	MOVQ    previous+24(FP), DX
+	MOVLQSX (DX)(AX*4), DX
+	MOVQ    backward+16(FP), BX
+	IMULQ   width+88(FP), DX
+	LEAQ    (BX)(DX*8), DX
+	MOVQ    $+0, BX
+	JMP     test4
+
+loop3:
+	VMOVUPS (CX)(BX*8), Y0
+	VMULPD  (DX)(BX*8), Y0, Y0
+	VMOVUPS Y0, (CX)(BX*8)
+	ADDQ    $+4, BX
+
+test4:
+	CMPQ    BX, width+88(FP)
+	JL      loop3
+	MOVQ    entries+0(FP), DX
+	MOVQ    AX, BX
+	IMULQ   width+88(FP), BX
+	LEAQ    (DX)(BX*8), DX
+	MOVQ    records+32(FP), BX
+	MOVQ    AX, SI
+	IMULQ   stride+40(FP), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVQ    table+56(FP), SI
+	MOVQ    nodes+48(FP), DI
+	MOVLQSX (DI)(AX*4), DI
+	MOVQ    $+4, R8
+	IMULQ   states+64(FP), R8
+	IMULQ   R8, DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    $+0, DI
+	JMP     test6
+
+loop5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (SI), R8
+	MOVQ   north+72(FP), R9
+	LEAQ   (SI)(R9*8), R9
+	MOVQ   $+4, R10
+	IMULQ  states+64(FP), R10
+	MOVQ   $+0, R11
+	JMP    test8
+
+loop7:
+	VBROADCASTSD (CX)(R11*8), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  (R8)(R10*8), Y8, Y1
+	VFMADD231PD  (R9), Y8, Y2
+	VFMADD231PD  (R9)(R10*8), Y8, Y3
+	VBROADCASTSD 8(CX)(R11*8), Y8
+	VFMADD231PD  32(R8), Y8, Y4
+	VFMADD231PD  32(R8)(R10*8), Y8, Y5
+	VFMADD231PD  32(R9), Y8, Y6
+	VFMADD231PD  32(R9)(R10*8), Y8, Y7
+	LEAQ         64(R8), R8
+	LEAQ         64(R9), R9
+	ADDQ         $+2, R11
+
+test8:
+	CMPQ         R11, states+64(FP)
+	JL           loop7
+	VADDPD       Y4, Y0, Y0
+	VBROADCASTSD (BX), Y4
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD 8(BX), Y4
+	VFMADD231PD  Y4, Y1, Y0
+	VADDPD       Y6, Y2, Y1
+	VBROADCASTSD 16(BX), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y7, Y3, Y2
+	VBROADCASTSD 24(BX), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPS      Y0, (DX)(DI*8)
+	MOVQ         block+80(FP), R8
+	LEAQ         (SI)(R8*8), SI
+	ADDQ         $+4, DI
+
+test6:
+	CMPQ DI, width+88(FP)
+	JL   loop5
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+96(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func switchingSumsAVX2F32(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·switchingSumsAVX2F32(SB), NOSPLIT, $0-120
+	MOVQ nodes+32(FP), AX
+	MOVQ north+48(FP), CX
+	MOVQ work+8(FP), DX
+	MOVQ records+16(FP), BX
+	MOVQ stride+24(FP), SI
+	MOVQ $+0, DI
+	JMP  test2
+
+loop1:
+	VXORPS       Y0, Y0, Y0
+	MOVQ         stays+40(FP), R8
+	MOVLQSX      (AX)(DI*4), R9
+	MOVQ         $+8, R10
+	IMULQ        R9, R10
+	LEAQ         (R8)(R10*4), R8
+	LEAQ         (R8)(CX*4), R9
+	VBROADCASTSS (BX), Y1
+	VFMADD231PS  (R8), Y1, Y0
+	VBROADCASTSS 4(BX), Y1
+	VFMADD231PS  32(R8), Y1, Y0
+	VBROADCASTSS 8(BX), Y1
+	VFMADD231PS  (R9), Y1, Y0
+	VBROADCASTSS 12(BX), Y1
+	VFMADD231PS  32(R9), Y1, Y0
+	MOVQ         DI, R8
+	IMULQ        width+104(FP), R8
+	MOVQ         tilts+80(FP), R9
+	VMOVUPS      (R9)(R8*4), Y1
+	MOVQ         entries+56(FP), R9
+	VMOVUPS      (R9)(R8*4), Y2
+	VMULPS       Y1, Y2, Y2
+	VMULPS       Y1, Y0, Y0
+	MOVQ         forward+88(FP), R9
+	VMOVUPS      (R9)(R8*4), Y1
+	MOVQ         backward+96(FP), R9
+	VMOVUPS      (R9)(R8*4), Y3
+	VMULPS       Y3, Y1, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (DX)
+	MOVQ         departures+64(FP), R9
+	VMOVUPS      (R9)(R8*4), Y1
+	VMULPS       Y1, Y0, Y1
+	MOVQ         inverses+72(FP), R9
+	VMOVUPS      (R9)(R8*4), Y3
+	VMULPS       Y3, Y0, Y0
+	VMULPS       Y0, Y1, Y0
+	VSUBPS       Y0, Y2, Y0
+	VMOVUPS      Y0, 32(DX)
+	LEAQ         832(DX), DX
+	LEAQ         (BX)(SI*4), BX
+	ADDQ         $+1, DI
+
+test2:
+	CMPQ   DI, n+112(FP)
+	JL     loop1
+	MOVQ   sums+0(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	VXORPS Y13, Y13, Y13
+	MOVQ   work+8(FP), CX
+	MOVQ   records+16(FP), DX
+	MOVQ   stride+24(FP), BX
+	MOVQ   $+0, SI
+	JMP    test4
+
+loop3:
+	VMOVUPS      32(CX), Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y0
+	VBROADCASTSS 44(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y1
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS 56(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y3
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y4
+	VBROADCASTSS 56(DX), Y15
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS 60(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y6
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y7
+	VBROADCASTSS 56(DX), Y15
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS 60(DX), Y15
+	VFMADD231PS  Y15, Y14, Y9
+	VBROADCASTSS 64(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y10
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y11
+	VBROADCASTSS 56(DX), Y15
+	VFMADD231PS  Y15, Y14, Y12
+	VBROADCASTSS 60(DX), Y15
+	VFMADD231PS  Y15, Y14, Y13
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test4:
+	CMPQ    SI, n+112(FP)
+	JL      loop3
+	VADDPS  352(AX), Y0, Y0
+	VMOVUPS Y0, 352(AX)
+	VADDPS  384(AX), Y1, Y0
+	VMOVUPS Y0, 384(AX)
+	VADDPS  416(AX), Y2, Y0
+	VMOVUPS Y0, 416(AX)
+	VADDPS  448(AX), Y3, Y0
+	VMOVUPS Y0, 448(AX)
+	VADDPS  480(AX), Y4, Y0
+	VMOVUPS Y0, 480(AX)
+	VADDPS  512(AX), Y5, Y0
+	VMOVUPS Y0, 512(AX)
+	VADDPS  544(AX), Y6, Y0
+	VMOVUPS Y0, 544(AX)
+	VADDPS  576(AX), Y7, Y0
+	VMOVUPS Y0, 576(AX)
+	VADDPS  608(AX), Y8, Y0
+	VMOVUPS Y0, 608(AX)
+	VADDPS  640(AX), Y9, Y0
+	VMOVUPS Y0, 640(AX)
+	VADDPS  672(AX), Y10, Y0
+	VMOVUPS Y0, 672(AX)
+	VADDPS  704(AX), Y11, Y0
+	VMOVUPS Y0, 704(AX)
+	VADDPS  736(AX), Y12, Y0
+	VMOVUPS Y0, 736(AX)
+	VADDPS  768(AX), Y13, Y0
+	VMOVUPS Y0, 768(AX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	VXORPS  Y13, Y13, Y13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test6
+
+loop5:
+	VBROADCASTSS 64(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VBROADCASTSS 64(DX), Y15
+	VFMADD231PS  Y15, Y14, Y0
+	VBROADCASTSS 72(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y1
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS 56(DX), Y15
+	VFMADD231PS  Y15, Y14, Y3
+	VBROADCASTSS 60(DX), Y15
+	VFMADD231PS  Y15, Y14, Y4
+	VBROADCASTSS 64(DX), Y15
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS 72(DX), Y15
+	VFMADD231PS  Y15, Y14, Y6
+	VBROADCASTSS 76(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y7
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS 56(DX), Y15
+	VFMADD231PS  Y15, Y14, Y9
+	VBROADCASTSS 60(DX), Y15
+	VFMADD231PS  Y15, Y14, Y10
+	VBROADCASTSS 64(DX), Y15
+	VFMADD231PS  Y15, Y14, Y11
+	VBROADCASTSS 72(DX), Y15
+	VFMADD231PS  Y15, Y14, Y12
+	VBROADCASTSS 76(DX), Y15
+	VFMADD231PS  Y15, Y14, Y13
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test6:
+	CMPQ    SI, n+112(FP)
+	JL      loop5
+	VADDPS  800(AX), Y0, Y0
+	VMOVUPS Y0, 800(AX)
+	VADDPS  832(AX), Y1, Y0
+	VMOVUPS Y0, 832(AX)
+	VADDPS  864(AX), Y2, Y0
+	VMOVUPS Y0, 864(AX)
+	VADDPS  896(AX), Y3, Y0
+	VMOVUPS Y0, 896(AX)
+	VADDPS  928(AX), Y4, Y0
+	VMOVUPS Y0, 928(AX)
+	VADDPS  960(AX), Y5, Y0
+	VMOVUPS Y0, 960(AX)
+	VADDPS  992(AX), Y6, Y0
+	VMOVUPS Y0, 992(AX)
+	VADDPS  1024(AX), Y7, Y0
+	VMOVUPS Y0, 1024(AX)
+	VADDPS  1056(AX), Y8, Y0
+	VMOVUPS Y0, 1056(AX)
+	VADDPS  1088(AX), Y9, Y0
+	VMOVUPS Y0, 1088(AX)
+	VADDPS  1120(AX), Y10, Y0
+	VMOVUPS Y0, 1120(AX)
+	VADDPS  1152(AX), Y11, Y0
+	VMOVUPS Y0, 1152(AX)
+	VADDPS  1184(AX), Y12, Y0
+	VMOVUPS Y0, 1184(AX)
+	VADDPS  1216(AX), Y13, Y0
+	VMOVUPS Y0, 1216(AX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	VXORPS  Y13, Y13, Y13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test8
+
+loop7:
+	VBROADCASTSS 80(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y0
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y1
+	VBROADCASTSS 56(DX), Y15
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS 60(DX), Y15
+	VFMADD231PS  Y15, Y14, Y3
+	VBROADCASTSS 64(DX), Y15
+	VFMADD231PS  Y15, Y14, Y4
+	VBROADCASTSS 72(DX), Y15
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS 76(DX), Y15
+	VFMADD231PS  Y15, Y14, Y6
+	VBROADCASTSS 80(DX), Y15
+	VFMADD231PS  Y15, Y14, Y7
+	VBROADCASTSS 84(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y8
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y9
+	VBROADCASTSS 56(DX), Y15
+	VFMADD231PS  Y15, Y14, Y10
+	VBROADCASTSS 60(DX), Y15
+	VFMADD231PS  Y15, Y14, Y11
+	VBROADCASTSS 64(DX), Y15
+	VFMADD231PS  Y15, Y14, Y12
+	VBROADCASTSS 72(DX), Y15
+	VFMADD231PS  Y15, Y14, Y13
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test8:
+	CMPQ    SI, n+112(FP)
+	JL      loop7
+	VADDPS  1248(AX), Y0, Y0
+	VMOVUPS Y0, 1248(AX)
+	VADDPS  1280(AX), Y1, Y0
+	VMOVUPS Y0, 1280(AX)
+	VADDPS  1312(AX), Y2, Y0
+	VMOVUPS Y0, 1312(AX)
+	VADDPS  1344(AX), Y3, Y0
+	VMOVUPS Y0, 1344(AX)
+	VADDPS  1376(AX), Y4, Y0
+	VMOVUPS Y0, 1376(AX)
+	VADDPS  1408(AX), Y5, Y0
+	VMOVUPS Y0, 1408(AX)
+	VADDPS  1440(AX), Y6, Y0
+	VMOVUPS Y0, 1440(AX)
+	VADDPS  1472(AX), Y7, Y0
+	VMOVUPS Y0, 1472(AX)
+	VADDPS  1504(AX), Y8, Y0
+	VMOVUPS Y0, 1504(AX)
+	VADDPS  1536(AX), Y9, Y0
+	VMOVUPS Y0, 1536(AX)
+	VADDPS  1568(AX), Y10, Y0
+	VMOVUPS Y0, 1568(AX)
+	VADDPS  1600(AX), Y11, Y0
+	VMOVUPS Y0, 1600(AX)
+	VADDPS  1632(AX), Y12, Y0
+	VMOVUPS Y0, 1632(AX)
+	VADDPS  1664(AX), Y13, Y0
+	VMOVUPS Y0, 1664(AX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	VXORPS  Y13, Y13, Y13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test10
+
+loop9:
+	VBROADCASTSS 84(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VBROADCASTSS 76(DX), Y15
+	VFMADD231PS  Y15, Y14, Y0
+	VBROADCASTSS 80(DX), Y15
+	VFMADD231PS  Y15, Y14, Y1
+	VBROADCASTSS 84(DX), Y15
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS 100(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y3
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y4
+	VBROADCASTSS 56(DX), Y15
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS 60(DX), Y15
+	VFMADD231PS  Y15, Y14, Y6
+	VBROADCASTSS 64(DX), Y15
+	VFMADD231PS  Y15, Y14, Y7
+	VBROADCASTSS 72(DX), Y15
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS 76(DX), Y15
+	VFMADD231PS  Y15, Y14, Y9
+	VBROADCASTSS 80(DX), Y15
+	VFMADD231PS  Y15, Y14, Y10
+	VBROADCASTSS 84(DX), Y15
+	VFMADD231PS  Y15, Y14, Y11
+	VBROADCASTSS 100(DX), Y15
+	VFMADD231PS  Y15, Y14, Y12
+	VBROADCASTSS 120(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y13
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test10:
+	CMPQ    SI, n+112(FP)
+	JL      loop9
+	VADDPS  1696(AX), Y0, Y0
+	VMOVUPS Y0, 1696(AX)
+	VADDPS  1728(AX), Y1, Y0
+	VMOVUPS Y0, 1728(AX)
+	VADDPS  1760(AX), Y2, Y0
+	VMOVUPS Y0, 1760(AX)
+	VADDPS  1792(AX), Y3, Y0
+	VMOVUPS Y0, 1792(AX)
+	VADDPS  1824(AX), Y4, Y0
+	VMOVUPS Y0, 1824(AX)
+	VADDPS  1856(AX), Y5, Y0
+	VMOVUPS Y0, 1856(AX)
+	VADDPS  1888(AX), Y6, Y0
+	VMOVUPS Y0, 1888(AX)
+	VADDPS  1920(AX), Y7, Y0
+	VMOVUPS Y0, 1920(AX)
+	VADDPS  1952(AX), Y8, Y0
+	VMOVUPS Y0, 1952(AX)
+	VADDPS  1984(AX), Y9, Y0
+	VMOVUPS Y0, 1984(AX)
+	VADDPS  2016(AX), Y10, Y0
+	VMOVUPS Y0, 2016(AX)
+	VADDPS  2048(AX), Y11, Y0
+	VMOVUPS Y0, 2048(AX)
+	VADDPS  2080(AX), Y12, Y0
+	VMOVUPS Y0, 2080(AX)
+	VADDPS  2112(AX), Y13, Y0
+	VMOVUPS Y0, 2112(AX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	VXORPS  Y13, Y13, Y13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test12
+
+loop11:
+	VBROADCASTSS 120(DX), Y14
+	VMULPS       32(CX), Y14, Y14
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y0
+	VBROADCASTSS 56(DX), Y15
+	VFMADD231PS  Y15, Y14, Y1
+	VBROADCASTSS 60(DX), Y15
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS 64(DX), Y15
+	VFMADD231PS  Y15, Y14, Y3
+	VBROADCASTSS 72(DX), Y15
+	VFMADD231PS  Y15, Y14, Y4
+	VBROADCASTSS 76(DX), Y15
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS 80(DX), Y15
+	VFMADD231PS  Y15, Y14, Y6
+	VBROADCASTSS 84(DX), Y15
+	VFMADD231PS  Y15, Y14, Y7
+	VBROADCASTSS 100(DX), Y15
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS 120(DX), Y15
+	VFMADD231PS  Y15, Y14, Y9
+	VMOVUPS      (CX), Y14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y10
+	VBROADCASTSS 44(DX), Y15
+	VFMADD231PS  Y15, Y14, Y11
+	VBROADCASTSS 56(DX), Y15
+	VFMADD231PS  Y15, Y14, Y12
+	VBROADCASTSS 60(DX), Y15
+	VFMADD231PS  Y15, Y14, Y13
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test12:
+	CMPQ    SI, n+112(FP)
+	JL      loop11
+	VADDPS  2144(AX), Y0, Y0
+	VMOVUPS Y0, 2144(AX)
+	VADDPS  2176(AX), Y1, Y0
+	VMOVUPS Y0, 2176(AX)
+	VADDPS  2208(AX), Y2, Y0
+	VMOVUPS Y0, 2208(AX)
+	VADDPS  2240(AX), Y3, Y0
+	VMOVUPS Y0, 2240(AX)
+	VADDPS  2272(AX), Y4, Y0
+	VMOVUPS Y0, 2272(AX)
+	VADDPS  2304(AX), Y5, Y0
+	VMOVUPS Y0, 2304(AX)
+	VADDPS  2336(AX), Y6, Y0
+	VMOVUPS Y0, 2336(AX)
+	VADDPS  2368(AX), Y7, Y0
+	VMOVUPS Y0, 2368(AX)
+	VADDPS  2400(AX), Y8, Y0
+	VMOVUPS Y0, 2400(AX)
+	VADDPS  2432(AX), Y9, Y0
+	VMOVUPS Y0, 2432(AX)
+	VADDPS  (AX), Y10, Y0
+	VMOVUPS Y0, (AX)
+	VADDPS  32(AX), Y11, Y0
+	VMOVUPS Y0, 32(AX)
+	VADDPS  64(AX), Y12, Y0
+	VMOVUPS Y0, 64(AX)
+	VADDPS  96(AX), Y13, Y0
+	VMOVUPS Y0, 96(AX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test14
+
+loop13:
+	VMOVUPS      (CX), Y7
+	VBROADCASTSS 64(DX), Y8
+	VFMADD231PS  Y8, Y7, Y0
+	VBROADCASTSS 72(DX), Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS 76(DX), Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VBROADCASTSS 80(DX), Y8
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS 84(DX), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VBROADCASTSS 100(DX), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS 120(DX), Y8
+	VFMADD231PS  Y8, Y7, Y6
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test14:
+	CMPQ    SI, n+112(FP)
+	JL      loop13
+	VADDPS  128(AX), Y0, Y0
+	VMOVUPS Y0, 128(AX)
+	VADDPS  160(AX), Y1, Y0
+	VMOVUPS Y0, 160(AX)
+	VADDPS  192(AX), Y2, Y0
+	VMOVUPS Y0, 192(AX)
+	VADDPS  224(AX), Y3, Y0
+	VMOVUPS Y0, 224(AX)
+	VADDPS  256(AX), Y4, Y0
+	VMOVUPS Y0, 256(AX)
+	VADDPS  288(AX), Y5, Y0
+	VMOVUPS Y0, 288(AX)
+	VADDPS  320(AX), Y6, Y0
+	VMOVUPS Y0, 320(AX)
+	VZEROUPPER
+	RET
+
+// func switchingSumsAVX2F64(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int)
+// Requires: AVX, FMA3
+TEXT ·switchingSumsAVX2F64(SB), NOSPLIT, $0-120
+	MOVQ nodes+32(FP), AX
+	MOVQ north+48(FP), CX
+	MOVQ work+8(FP), DX
+	MOVQ records+16(FP), BX
+	MOVQ stride+24(FP), SI
+	MOVQ $+0, DI
+	JMP  test2
+
+loop1:
+	VXORPS       Y0, Y0, Y0
+	MOVQ         stays+40(FP), R8
+	MOVLQSX      (AX)(DI*4), R9
+	MOVQ         $+4, R10
+	IMULQ        R9, R10
+	LEAQ         (R8)(R10*8), R8
+	LEAQ         (R8)(CX*8), R9
+	VBROADCASTSD (BX), Y1
+	VFMADD231PD  (R8), Y1, Y0
+	VBROADCASTSD 8(BX), Y1
+	VFMADD231PD  32(R8), Y1, Y0
+	VBROADCASTSD 16(BX), Y1
+	VFMADD231PD  (R9), Y1, Y0
+	VBROADCASTSD 24(BX), Y1
+	VFMADD231PD  32(R9), Y1, Y0
+	MOVQ         DI, R8
+	IMULQ        width+104(FP), R8
+	MOVQ         tilts+80(FP), R9
+	VMOVUPS      (R9)(R8*8), Y1
+	MOVQ         entries+56(FP), R9
+	VMOVUPS      (R9)(R8*8), Y2
+	VMULPD       Y1, Y2, Y2
+	VMULPD       Y1, Y0, Y0
+	MOVQ         forward+88(FP), R9
+	VMOVUPS      (R9)(R8*8), Y1
+	MOVQ         backward+96(FP), R9
+	VMOVUPS      (R9)(R8*8), Y3
+	VMULPD       Y3, Y1, Y1
+	VSUBPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (DX)
+	MOVQ         departures+64(FP), R9
+	VMOVUPS      (R9)(R8*8), Y1
+	VMULPD       Y1, Y0, Y1
+	MOVQ         inverses+72(FP), R9
+	VMOVUPS      (R9)(R8*8), Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	VSUBPD       Y0, Y2, Y0
+	VMOVUPS      Y0, 32(DX)
+	LEAQ         832(DX), DX
+	LEAQ         (BX)(SI*8), BX
+	ADDQ         $+1, DI
+
+test2:
+	CMPQ   DI, n+112(FP)
+	JL     loop1
+	MOVQ   sums+0(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	VXORPS Y13, Y13, Y13
+	MOVQ   work+8(FP), CX
+	MOVQ   records+16(FP), DX
+	MOVQ   stride+24(FP), BX
+	MOVQ   $+0, SI
+	JMP    test4
+
+loop3:
+	VMOVUPS      32(CX), Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y0
+	VBROADCASTSD 88(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y1
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD 112(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y3
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y4
+	VBROADCASTSD 112(DX), Y15
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 120(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y6
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y7
+	VBROADCASTSD 112(DX), Y15
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD 120(DX), Y15
+	VFMADD231PD  Y15, Y14, Y9
+	VBROADCASTSD 128(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y10
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y11
+	VBROADCASTSD 112(DX), Y15
+	VFMADD231PD  Y15, Y14, Y12
+	VBROADCASTSD 120(DX), Y15
+	VFMADD231PD  Y15, Y14, Y13
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test4:
+	CMPQ    SI, n+112(FP)
+	JL      loop3
+	VADDPD  352(AX), Y0, Y0
+	VMOVUPS Y0, 352(AX)
+	VADDPD  384(AX), Y1, Y0
+	VMOVUPS Y0, 384(AX)
+	VADDPD  416(AX), Y2, Y0
+	VMOVUPS Y0, 416(AX)
+	VADDPD  448(AX), Y3, Y0
+	VMOVUPS Y0, 448(AX)
+	VADDPD  480(AX), Y4, Y0
+	VMOVUPS Y0, 480(AX)
+	VADDPD  512(AX), Y5, Y0
+	VMOVUPS Y0, 512(AX)
+	VADDPD  544(AX), Y6, Y0
+	VMOVUPS Y0, 544(AX)
+	VADDPD  576(AX), Y7, Y0
+	VMOVUPS Y0, 576(AX)
+	VADDPD  608(AX), Y8, Y0
+	VMOVUPS Y0, 608(AX)
+	VADDPD  640(AX), Y9, Y0
+	VMOVUPS Y0, 640(AX)
+	VADDPD  672(AX), Y10, Y0
+	VMOVUPS Y0, 672(AX)
+	VADDPD  704(AX), Y11, Y0
+	VMOVUPS Y0, 704(AX)
+	VADDPD  736(AX), Y12, Y0
+	VMOVUPS Y0, 736(AX)
+	VADDPD  768(AX), Y13, Y0
+	VMOVUPS Y0, 768(AX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	VXORPS  Y13, Y13, Y13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test6
+
+loop5:
+	VBROADCASTSD 128(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VBROADCASTSD 128(DX), Y15
+	VFMADD231PD  Y15, Y14, Y0
+	VBROADCASTSD 144(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y1
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD 112(DX), Y15
+	VFMADD231PD  Y15, Y14, Y3
+	VBROADCASTSD 120(DX), Y15
+	VFMADD231PD  Y15, Y14, Y4
+	VBROADCASTSD 128(DX), Y15
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 144(DX), Y15
+	VFMADD231PD  Y15, Y14, Y6
+	VBROADCASTSD 152(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y7
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD 112(DX), Y15
+	VFMADD231PD  Y15, Y14, Y9
+	VBROADCASTSD 120(DX), Y15
+	VFMADD231PD  Y15, Y14, Y10
+	VBROADCASTSD 128(DX), Y15
+	VFMADD231PD  Y15, Y14, Y11
+	VBROADCASTSD 144(DX), Y15
+	VFMADD231PD  Y15, Y14, Y12
+	VBROADCASTSD 152(DX), Y15
+	VFMADD231PD  Y15, Y14, Y13
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test6:
+	CMPQ    SI, n+112(FP)
+	JL      loop5
+	VADDPD  800(AX), Y0, Y0
+	VMOVUPS Y0, 800(AX)
+	VADDPD  832(AX), Y1, Y0
+	VMOVUPS Y0, 832(AX)
+	VADDPD  864(AX), Y2, Y0
+	VMOVUPS Y0, 864(AX)
+	VADDPD  896(AX), Y3, Y0
+	VMOVUPS Y0, 896(AX)
+	VADDPD  928(AX), Y4, Y0
+	VMOVUPS Y0, 928(AX)
+	VADDPD  960(AX), Y5, Y0
+	VMOVUPS Y0, 960(AX)
+	VADDPD  992(AX), Y6, Y0
+	VMOVUPS Y0, 992(AX)
+	VADDPD  1024(AX), Y7, Y0
+	VMOVUPS Y0, 1024(AX)
+	VADDPD  1056(AX), Y8, Y0
+	VMOVUPS Y0, 1056(AX)
+	VADDPD  1088(AX), Y9, Y0
+	VMOVUPS Y0, 1088(AX)
+	VADDPD  1120(AX), Y10, Y0
+	VMOVUPS Y0, 1120(AX)
+	VADDPD  1152(AX), Y11, Y0
+	VMOVUPS Y0, 1152(AX)
+	VADDPD  1184(AX), Y12, Y0
+	VMOVUPS Y0, 1184(AX)
+	VADDPD  1216(AX), Y13, Y0
+	VMOVUPS Y0, 1216(AX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	VXORPS  Y13, Y13, Y13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test8
+
+loop7:
+	VBROADCASTSD 160(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y0
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y1
+	VBROADCASTSD 112(DX), Y15
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD 120(DX), Y15
+	VFMADD231PD  Y15, Y14, Y3
+	VBROADCASTSD 128(DX), Y15
+	VFMADD231PD  Y15, Y14, Y4
+	VBROADCASTSD 144(DX), Y15
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 152(DX), Y15
+	VFMADD231PD  Y15, Y14, Y6
+	VBROADCASTSD 160(DX), Y15
+	VFMADD231PD  Y15, Y14, Y7
+	VBROADCASTSD 168(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y8
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y9
+	VBROADCASTSD 112(DX), Y15
+	VFMADD231PD  Y15, Y14, Y10
+	VBROADCASTSD 120(DX), Y15
+	VFMADD231PD  Y15, Y14, Y11
+	VBROADCASTSD 128(DX), Y15
+	VFMADD231PD  Y15, Y14, Y12
+	VBROADCASTSD 144(DX), Y15
+	VFMADD231PD  Y15, Y14, Y13
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test8:
+	CMPQ    SI, n+112(FP)
+	JL      loop7
+	VADDPD  1248(AX), Y0, Y0
+	VMOVUPS Y0, 1248(AX)
+	VADDPD  1280(AX), Y1, Y0
+	VMOVUPS Y0, 1280(AX)
+	VADDPD  1312(AX), Y2, Y0
+	VMOVUPS Y0, 1312(AX)
+	VADDPD  1344(AX), Y3, Y0
+	VMOVUPS Y0, 1344(AX)
+	VADDPD  1376(AX), Y4, Y0
+	VMOVUPS Y0, 1376(AX)
+	VADDPD  1408(AX), Y5, Y0
+	VMOVUPS Y0, 1408(AX)
+	VADDPD  1440(AX), Y6, Y0
+	VMOVUPS Y0, 1440(AX)
+	VADDPD  1472(AX), Y7, Y0
+	VMOVUPS Y0, 1472(AX)
+	VADDPD  1504(AX), Y8, Y0
+	VMOVUPS Y0, 1504(AX)
+	VADDPD  1536(AX), Y9, Y0
+	VMOVUPS Y0, 1536(AX)
+	VADDPD  1568(AX), Y10, Y0
+	VMOVUPS Y0, 1568(AX)
+	VADDPD  1600(AX), Y11, Y0
+	VMOVUPS Y0, 1600(AX)
+	VADDPD  1632(AX), Y12, Y0
+	VMOVUPS Y0, 1632(AX)
+	VADDPD  1664(AX), Y13, Y0
+	VMOVUPS Y0, 1664(AX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	VXORPS  Y13, Y13, Y13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test10
+
+loop9:
+	VBROADCASTSD 168(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VBROADCASTSD 152(DX), Y15
+	VFMADD231PD  Y15, Y14, Y0
+	VBROADCASTSD 160(DX), Y15
+	VFMADD231PD  Y15, Y14, Y1
+	VBROADCASTSD 168(DX), Y15
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD 200(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y3
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y4
+	VBROADCASTSD 112(DX), Y15
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 120(DX), Y15
+	VFMADD231PD  Y15, Y14, Y6
+	VBROADCASTSD 128(DX), Y15
+	VFMADD231PD  Y15, Y14, Y7
+	VBROADCASTSD 144(DX), Y15
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD 152(DX), Y15
+	VFMADD231PD  Y15, Y14, Y9
+	VBROADCASTSD 160(DX), Y15
+	VFMADD231PD  Y15, Y14, Y10
+	VBROADCASTSD 168(DX), Y15
+	VFMADD231PD  Y15, Y14, Y11
+	VBROADCASTSD 200(DX), Y15
+	VFMADD231PD  Y15, Y14, Y12
+	VBROADCASTSD 240(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y13
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test10:
+	CMPQ    SI, n+112(FP)
+	JL      loop9
+	VADDPD  1696(AX), Y0, Y0
+	VMOVUPS Y0, 1696(AX)
+	VADDPD  1728(AX), Y1, Y0
+	VMOVUPS Y0, 1728(AX)
+	VADDPD  1760(AX), Y2, Y0
+	VMOVUPS Y0, 1760(AX)
+	VADDPD  1792(AX), Y3, Y0
+	VMOVUPS Y0, 1792(AX)
+	VADDPD  1824(AX), Y4, Y0
+	VMOVUPS Y0, 1824(AX)
+	VADDPD  1856(AX), Y5, Y0
+	VMOVUPS Y0, 1856(AX)
+	VADDPD  1888(AX), Y6, Y0
+	VMOVUPS Y0, 1888(AX)
+	VADDPD  1920(AX), Y7, Y0
+	VMOVUPS Y0, 1920(AX)
+	VADDPD  1952(AX), Y8, Y0
+	VMOVUPS Y0, 1952(AX)
+	VADDPD  1984(AX), Y9, Y0
+	VMOVUPS Y0, 1984(AX)
+	VADDPD  2016(AX), Y10, Y0
+	VMOVUPS Y0, 2016(AX)
+	VADDPD  2048(AX), Y11, Y0
+	VMOVUPS Y0, 2048(AX)
+	VADDPD  2080(AX), Y12, Y0
+	VMOVUPS Y0, 2080(AX)
+	VADDPD  2112(AX), Y13, Y0
+	VMOVUPS Y0, 2112(AX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	VXORPS  Y13, Y13, Y13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test12
+
+loop11:
+	VBROADCASTSD 240(DX), Y14
+	VMULPD       32(CX), Y14, Y14
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y0
+	VBROADCASTSD 112(DX), Y15
+	VFMADD231PD  Y15, Y14, Y1
+	VBROADCASTSD 120(DX), Y15
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD 128(DX), Y15
+	VFMADD231PD  Y15, Y14, Y3
+	VBROADCASTSD 144(DX), Y15
+	VFMADD231PD  Y15, Y14, Y4
+	VBROADCASTSD 152(DX), Y15
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 160(DX), Y15
+	VFMADD231PD  Y15, Y14, Y6
+	VBROADCASTSD 168(DX), Y15
+	VFMADD231PD  Y15, Y14, Y7
+	VBROADCASTSD 200(DX), Y15
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD 240(DX), Y15
+	VFMADD231PD  Y15, Y14, Y9
+	VMOVUPS      (CX), Y14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y10
+	VBROADCASTSD 88(DX), Y15
+	VFMADD231PD  Y15, Y14, Y11
+	VBROADCASTSD 112(DX), Y15
+	VFMADD231PD  Y15, Y14, Y12
+	VBROADCASTSD 120(DX), Y15
+	VFMADD231PD  Y15, Y14, Y13
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test12:
+	CMPQ    SI, n+112(FP)
+	JL      loop11
+	VADDPD  2144(AX), Y0, Y0
+	VMOVUPS Y0, 2144(AX)
+	VADDPD  2176(AX), Y1, Y0
+	VMOVUPS Y0, 2176(AX)
+	VADDPD  2208(AX), Y2, Y0
+	VMOVUPS Y0, 2208(AX)
+	VADDPD  2240(AX), Y3, Y0
+	VMOVUPS Y0, 2240(AX)
+	VADDPD  2272(AX), Y4, Y0
+	VMOVUPS Y0, 2272(AX)
+	VADDPD  2304(AX), Y5, Y0
+	VMOVUPS Y0, 2304(AX)
+	VADDPD  2336(AX), Y6, Y0
+	VMOVUPS Y0, 2336(AX)
+	VADDPD  2368(AX), Y7, Y0
+	VMOVUPS Y0, 2368(AX)
+	VADDPD  2400(AX), Y8, Y0
+	VMOVUPS Y0, 2400(AX)
+	VADDPD  2432(AX), Y9, Y0
+	VMOVUPS Y0, 2432(AX)
+	VADDPD  (AX), Y10, Y0
+	VMOVUPS Y0, (AX)
+	VADDPD  32(AX), Y11, Y0
+	VMOVUPS Y0, 32(AX)
+	VADDPD  64(AX), Y12, Y0
+	VMOVUPS Y0, 64(AX)
+	VADDPD  96(AX), Y13, Y0
+	VMOVUPS Y0, 96(AX)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test14
+
+loop13:
+	VMOVUPS      (CX), Y7
+	VBROADCASTSD 128(DX), Y8
+	VFMADD231PD  Y8, Y7, Y0
+	VBROADCASTSD 144(DX), Y8
+	VFMADD231PD  Y8, Y7, Y1
+	VBROADCASTSD 152(DX), Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VBROADCASTSD 160(DX), Y8
+	VFMADD231PD  Y8, Y7, Y3
+	VBROADCASTSD 168(DX), Y8
+	VFMADD231PD  Y8, Y7, Y4
+	VBROADCASTSD 200(DX), Y8
+	VFMADD231PD  Y8, Y7, Y5
+	VBROADCASTSD 240(DX), Y8
+	VFMADD231PD  Y8, Y7, Y6
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test14:
+	CMPQ    SI, n+112(FP)
+	JL      loop13
+	VADDPD  128(AX), Y0, Y0
+	VMOVUPS Y0, 128(AX)
+	VADDPD  160(AX), Y1, Y0
+	VMOVUPS Y0, 160(AX)
+	VADDPD  192(AX), Y2, Y0
+	VMOVUPS Y0, 192(AX)
+	VADDPD  224(AX), Y3, Y0
+	VMOVUPS Y0, 224(AX)
+	VADDPD  256(AX), Y4, Y0
+	VMOVUPS Y0, 256(AX)
+	VADDPD  288(AX), Y5, Y0
+	VMOVUPS Y0, 288(AX)
+	VADDPD  320(AX), Y6, Y0
+	VMOVUPS Y0, 320(AX)
+	VZEROUPPER
+	RET
+
 // func chainBestAVX2F32(best uintptr, origins uintptr, scores uintptr, record uintptr, table uintptr, states int, north int, block int, width int)
 // Requires: AVX, FMA3
 TEXT ·chainBestAVX2F32(SB), NOSPLIT, $0-72

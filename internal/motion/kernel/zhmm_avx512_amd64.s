@@ -11050,6 +11050,2196 @@ skip39:
 	VZEROUPPER
 	RET
 
+// func stepTiltsAVX512F32(tilts uintptr, records uintptr, stride int, coefficients uintptr, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stepTiltsAVX512F32(SB), NOSPLIT, $0-48
+	MOVQ tilts+0(FP), AX
+	MOVQ records+8(FP), CX
+	MOVQ coefficients+24(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS      (DX), Z0
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS 44(CX), Z2
+	VFMADD231PS  64(DX), Z2, Z0
+	VBROADCASTSS 56(CX), Z2
+	VFMADD231PS  128(DX), Z2, Z1
+	VBROADCASTSS 60(CX), Z2
+	VFMADD231PS  192(DX), Z2, Z0
+	VBROADCASTSS 64(CX), Z2
+	VFMADD231PS  256(DX), Z2, Z1
+	VBROADCASTSS 72(CX), Z2
+	VFMADD231PS  320(DX), Z2, Z0
+	VBROADCASTSS 76(CX), Z2
+	VFMADD231PS  384(DX), Z2, Z1
+	VBROADCASTSS 80(CX), Z2
+	VFMADD231PS  448(DX), Z2, Z0
+	VBROADCASTSS 84(CX), Z2
+	VFMADD231PS  512(DX), Z2, Z1
+	VBROADCASTSS 100(CX), Z2
+	VFMADD231PS  576(DX), Z2, Z0
+	VBROADCASTSS 120(CX), Z2
+	VFMADD231PS  640(DX), Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      cc1400000c1400000<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VMOVUPS      c4140000041400000<>+0(SB), Z1
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      cc2b00f34c2b00f34<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VMOVUPS      c42b1721842b17218<>+0(SB), Z1
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      c3fb8aa3b3fb8aa3b<>+0(SB), Z1
+	VFMADD213PS  c4b00007f4b00007f<>+0(SB), Z0, Z1
+	VSUBPS       c4b00007f4b00007f<>+0(SB), Z1, Z2
+	VFNMADD231PS c3f3172003f317200<>+0(SB), Z2, Z0
+	VFNMADD231PS c35bfbe8e35bfbe8e<>+0(SB), Z2, Z0
+	VPSLLD       $0x17, Z1, Z1
+	VMOVUPS      c3ab60b613ab60b61<>+0(SB), Z2
+	VFMADD213PS  c3c0888893c088889<>+0(SB), Z0, Z2
+	VFMADD213PS  c3d2aaaab3d2aaaab<>+0(SB), Z0, Z2
+	VFMADD213PS  c3e2aaaab3e2aaaab<>+0(SB), Z0, Z2
+	VFMADD213PS  c3f0000003f000000<>+0(SB), Z0, Z2
+	VFMADD213PS  c3f8000003f800000<>+0(SB), Z0, Z2
+	VFMADD213PS  c3f8000003f800000<>+0(SB), Z0, Z2
+	VMULPS       Z1, Z2, Z0
+	VMOVUPS      Z0, (AX)
+	MOVQ         width+32(FP), SI
+	LEAQ         (AX)(SI*4), AX
+	MOVQ         stride+16(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ BX, n+40(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func stepTiltsAVX512F64(tilts uintptr, records uintptr, stride int, coefficients uintptr, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stepTiltsAVX512F64(SB), NOSPLIT, $0-48
+	MOVQ tilts+0(FP), AX
+	MOVQ records+8(FP), CX
+	MOVQ coefficients+24(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS      (DX), Z0
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSD 88(CX), Z2
+	VFMADD231PD  64(DX), Z2, Z0
+	VBROADCASTSD 112(CX), Z2
+	VFMADD231PD  128(DX), Z2, Z1
+	VBROADCASTSD 120(CX), Z2
+	VFMADD231PD  192(DX), Z2, Z0
+	VBROADCASTSD 128(CX), Z2
+	VFMADD231PD  256(DX), Z2, Z1
+	VBROADCASTSD 144(CX), Z2
+	VFMADD231PD  320(DX), Z2, Z0
+	VBROADCASTSD 152(CX), Z2
+	VFMADD231PD  384(DX), Z2, Z1
+	VBROADCASTSD 160(CX), Z2
+	VFMADD231PD  448(DX), Z2, Z0
+	VBROADCASTSD 168(CX), Z2
+	VFMADD231PD  512(DX), Z2, Z1
+	VBROADCASTSD 200(CX), Z2
+	VFMADD231PD  576(DX), Z2, Z0
+	VBROADCASTSD 240(CX), Z2
+	VFMADD231PD  640(DX), Z2, Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPS      cc028000000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPS      c4028000000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPS      cc08628b76e3a7b61<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPS      c40862e42fefa39ef<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPS      c3ff71547652b82fe<>+0(SB), Z1
+	VFMADD213PD  c43300000000003ff<>+0(SB), Z0, Z1
+	VSUBPD       c43300000000003ff<>+0(SB), Z1, Z2
+	VFNMADD231PD c3fe62e4000000000<>+0(SB), Z2, Z0
+	VFNMADD231PD c3eb7f7d1cf79abca<>+0(SB), Z2, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VMOVUPS      c3e21eed8eff8d898<>+0(SB), Z2
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z0, Z2
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z0, Z2
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z0, Z2
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z0, Z2
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z0, Z2
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z0, Z2
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z0, Z2
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z0, Z2
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z0, Z2
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z0, Z2
+	VFMADD213PD  c3ff0000000000000<>+0(SB), Z0, Z2
+	VFMADD213PD  c3ff0000000000000<>+0(SB), Z0, Z2
+	VMULPD       Z1, Z2, Z0
+	VMOVUPS      Z0, (AX)
+	MOVQ         width+32(FP), SI
+	LEAQ         (AX)(SI*8), AX
+	MOVQ         stride+16(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ BX, n+40(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainNormalisersAVX512F32(inverses uintptr, tilts uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainNormalisersAVX512F32(SB), NOSPLIT, $0-88
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    inverses+0(FP), CX
+	MOVQ    AX, DX
+	IMULQ   width+72(FP), DX
+	LEAQ    (CX)(DX*4), CX
+	MOVQ    tilts+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   width+72(FP), BX
+	LEAQ    (DX)(BX*4), DX
+	MOVQ    records+16(FP), BX
+	MOVQ    AX, SI
+	IMULQ   stride+24(FP), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    table+40(FP), SI
+	MOVQ    nodes+32(FP), DI
+	MOVLQSX (DI)(AX*4), DI
+	MOVQ    $+16, R8
+	IMULQ   states+48(FP), R8
+	IMULQ   R8, DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (SI), R8
+	MOVQ   north+56(FP), R9
+	LEAQ   (SI)(R9*4), R9
+	MOVQ   $+16, R10
+	IMULQ  states+48(FP), R10
+	MOVQ   $+0, R11
+	JMP    test6
+
+loop5:
+	VBROADCASTSS (DX)(R11*4), Z8
+	VFMADD231PS  (R8), Z8, Z0
+	VFMADD231PS  (R8)(R10*4), Z8, Z1
+	VFMADD231PS  (R9), Z8, Z2
+	VFMADD231PS  (R9)(R10*4), Z8, Z3
+	VBROADCASTSS 4(DX)(R11*4), Z8
+	VFMADD231PS  64(R8), Z8, Z4
+	VFMADD231PS  64(R8)(R10*4), Z8, Z5
+	VFMADD231PS  64(R9), Z8, Z6
+	VFMADD231PS  64(R9)(R10*4), Z8, Z7
+	LEAQ         128(R8), R8
+	LEAQ         128(R9), R9
+	ADDQ         $+2, R11
+
+test6:
+	CMPQ         R11, states+48(FP)
+	JL           loop5
+	VADDPS       Z4, Z0, Z0
+	VBROADCASTSS (BX), Z4
+	VMULPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VBROADCASTSS 4(BX), Z4
+	VFMADD231PS  Z4, Z1, Z0
+	VADDPS       Z6, Z2, Z1
+	VBROADCASTSS 8(BX), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z7, Z3, Z2
+	VBROADCASTSS 12(BX), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	VADDPS       c1e3ce5081e3ce508<>+0(SB), Z0, Z0
+	VMOVUPS      c3f8000003f800000<>+0(SB), Z1
+	VDIVPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)(DI*4)
+	MOVQ         block+64(FP), R8
+	LEAQ         (SI)(R8*4), SI
+	ADDQ         $+16, DI
+
+test4:
+	CMPQ DI, width+72(FP)
+	JL   loop3
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+80(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+DATA c1e3ce5081e3ce508<>+0(SB)/8, $0x1e3ce5081e3ce508
+DATA c1e3ce5081e3ce508<>+8(SB)/8, $0x1e3ce5081e3ce508
+DATA c1e3ce5081e3ce508<>+16(SB)/8, $0x1e3ce5081e3ce508
+DATA c1e3ce5081e3ce508<>+24(SB)/8, $0x1e3ce5081e3ce508
+DATA c1e3ce5081e3ce508<>+32(SB)/8, $0x1e3ce5081e3ce508
+DATA c1e3ce5081e3ce508<>+40(SB)/8, $0x1e3ce5081e3ce508
+DATA c1e3ce5081e3ce508<>+48(SB)/8, $0x1e3ce5081e3ce508
+DATA c1e3ce5081e3ce508<>+56(SB)/8, $0x1e3ce5081e3ce508
+GLOBL c1e3ce5081e3ce508<>(SB), RODATA|NOPTR, $64
+
+// func chainNormalisersAVX512F64(inverses uintptr, tilts uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainNormalisersAVX512F64(SB), NOSPLIT, $0-88
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    inverses+0(FP), CX
+	MOVQ    AX, DX
+	IMULQ   width+72(FP), DX
+	LEAQ    (CX)(DX*8), CX
+	MOVQ    tilts+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   width+72(FP), BX
+	LEAQ    (DX)(BX*8), DX
+	MOVQ    records+16(FP), BX
+	MOVQ    AX, SI
+	IMULQ   stride+24(FP), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVQ    table+40(FP), SI
+	MOVQ    nodes+32(FP), DI
+	MOVLQSX (DI)(AX*4), DI
+	MOVQ    $+8, R8
+	IMULQ   states+48(FP), R8
+	IMULQ   R8, DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (SI), R8
+	MOVQ   north+56(FP), R9
+	LEAQ   (SI)(R9*8), R9
+	MOVQ   $+8, R10
+	IMULQ  states+48(FP), R10
+	MOVQ   $+0, R11
+	JMP    test6
+
+loop5:
+	VBROADCASTSD (DX)(R11*8), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  (R8)(R10*8), Z8, Z1
+	VFMADD231PD  (R9), Z8, Z2
+	VFMADD231PD  (R9)(R10*8), Z8, Z3
+	VBROADCASTSD 8(DX)(R11*8), Z8
+	VFMADD231PD  64(R8), Z8, Z4
+	VFMADD231PD  64(R8)(R10*8), Z8, Z5
+	VFMADD231PD  64(R9), Z8, Z6
+	VFMADD231PD  64(R9)(R10*8), Z8, Z7
+	LEAQ         128(R8), R8
+	LEAQ         128(R9), R9
+	ADDQ         $+2, R11
+
+test6:
+	CMPQ         R11, states+48(FP)
+	JL           loop5
+	VADDPD       Z4, Z0, Z0
+	VBROADCASTSD (BX), Z4
+	VMULPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VBROADCASTSD 8(BX), Z4
+	VFMADD231PD  Z4, Z1, Z0
+	VADDPD       Z6, Z2, Z1
+	VBROADCASTSD 16(BX), Z2
+	VMULPD       Z2, Z1, Z1
+	VADDPD       Z7, Z3, Z2
+	VBROADCASTSD 24(BX), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+	VADDPD       c3bc79ca10c924223<>+0(SB), Z0, Z0
+	VMOVUPS      c3ff0000000000000<>+0(SB), Z1
+	VDIVPD       Z0, Z1, Z0
+	VMOVUPS      Z0, (CX)(DI*8)
+	MOVQ         block+64(FP), R8
+	LEAQ         (SI)(R8*8), SI
+	ADDQ         $+8, DI
+
+test4:
+	CMPQ DI, width+72(FP)
+	JL   loop3
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+80(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+DATA c3bc79ca10c924223<>+0(SB)/8, $0x3bc79ca10c924223
+DATA c3bc79ca10c924223<>+8(SB)/8, $0x3bc79ca10c924223
+DATA c3bc79ca10c924223<>+16(SB)/8, $0x3bc79ca10c924223
+DATA c3bc79ca10c924223<>+24(SB)/8, $0x3bc79ca10c924223
+DATA c3bc79ca10c924223<>+32(SB)/8, $0x3bc79ca10c924223
+DATA c3bc79ca10c924223<>+40(SB)/8, $0x3bc79ca10c924223
+DATA c3bc79ca10c924223<>+48(SB)/8, $0x3bc79ca10c924223
+DATA c3bc79ca10c924223<>+56(SB)/8, $0x3bc79ca10c924223
+GLOBL c3bc79ca10c924223<>(SB), RODATA|NOPTR, $64
+
+// func chainForwardTiltedAVX512F32(forward uintptr, departures uintptr, inverses uintptr, tilts uintptr, densities uintptr, records uintptr, stride int, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainForwardTiltedAVX512F32(SB), NOSPLIT, $0-128
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    order+72(FP), CX
+	MOVLQSX (CX)(AX*4), CX
+	MOVQ    departures+8(FP), DX
+	MOVQ    CX, BX
+	IMULQ   width+112(FP), BX
+	LEAQ    (DX)(BX*4), DX
+	MOVQ    densities+32(FP), BX
+	MOVQ    CX, SI
+	IMULQ   width+112(FP), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    previous+64(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	MOVQ    forward+0(FP), DI
+	IMULQ   width+112(FP), SI
+	LEAQ    (DI)(SI*4), SI
+	VXORPS  Z0, Z0, Z0
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VADDPS  (SI)(DI*4), Z0, Z0
+	VMOVUPS Z0, Z0
+	ADDQ    $+16, DI
+
+test4:
+	CMPQ       DI, width+112(FP)
+	JL         loop3
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMPD    $0x4e, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VMOVUPS    c3f8000003f800000<>+0(SB), Z1
+	VDIVPS     Z0, Z1, Z0
+	MOVQ       inverses+16(FP), DI
+	MOVQ       CX, R8
+	IMULQ      width+112(FP), R8
+	LEAQ       (DI)(R8*4), DI
+	MOVQ       tilts+24(FP), R8
+	MOVQ       CX, R9
+	IMULQ      width+112(FP), R9
+	LEAQ       (R8)(R9*4), R8
+	MOVQ       $+0, R9
+	JMP        test6
+
+loop5:
+	VMOVUPS (SI)(R9*4), Z1
+	VMULPS  Z0, Z1, Z1
+	VMULPS  (DI)(R9*4), Z1, Z1
+	VMOVUPS Z1, (DX)(R9*4)
+	VMOVUPS (BX)(R9*4), Z1
+	VMULPS  (R8)(R9*4), Z1, Z1
+	VMOVUPS Z1, (BX)(R9*4)
+	ADDQ    $+16, R9
+
+test6:
+	CMPQ    R9, width+112(FP)
+	JL      loop5
+	MOVQ    forward+0(FP), SI
+	MOVQ    CX, DI
+	IMULQ   width+112(FP), DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    records+40(FP), DI
+	MOVQ    CX, R8
+	IMULQ   stride+48(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	MOVQ    table+80(FP), R8
+	MOVQ    nodes+56(FP), R9
+	MOVLQSX (R9)(CX*4), CX
+	MOVQ    $+16, R9
+	IMULQ   states+88(FP), R9
+	IMULQ   R9, CX
+	LEAQ    (R8)(CX*4), CX
+	MOVQ    $+0, R8
+	JMP     test8
+
+loop7:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (CX), R9
+	MOVQ   north+96(FP), R10
+	LEAQ   (CX)(R10*4), R10
+	MOVQ   $+16, R11
+	IMULQ  states+88(FP), R11
+	MOVQ   $+0, R12
+	JMP    test10
+
+loop9:
+	VBROADCASTSS (DX)(R12*4), Z8
+	VFMADD231PS  (R9), Z8, Z0
+	VFMADD231PS  (R9)(R11*4), Z8, Z1
+	VFMADD231PS  (R10), Z8, Z2
+	VFMADD231PS  (R10)(R11*4), Z8, Z3
+	VBROADCASTSS 4(DX)(R12*4), Z8
+	VFMADD231PS  64(R9), Z8, Z4
+	VFMADD231PS  64(R9)(R11*4), Z8, Z5
+	VFMADD231PS  64(R10), Z8, Z6
+	VFMADD231PS  64(R10)(R11*4), Z8, Z7
+	LEAQ         128(R9), R9
+	LEAQ         128(R10), R10
+	ADDQ         $+2, R12
+
+test10:
+	CMPQ         R12, states+88(FP)
+	JL           loop9
+	VADDPS       Z4, Z0, Z0
+	VBROADCASTSS (DI), Z4
+	VMULPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VBROADCASTSS 4(DI), Z4
+	VFMADD231PS  Z4, Z1, Z0
+	VADDPS       Z6, Z2, Z1
+	VBROADCASTSS 8(DI), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z7, Z3, Z2
+	VBROADCASTSS 12(DI), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	VMULPS       (BX)(R8*4), Z0, Z0
+	VMOVUPS      Z0, (SI)(R8*4)
+	MOVQ         block+104(FP), R9
+	LEAQ         (CX)(R9*4), CX
+	ADDQ         $+16, R8
+
+test8:
+	CMPQ R8, width+112(FP)
+	JL   loop7
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+120(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainForwardTiltedAVX512F64(forward uintptr, departures uintptr, inverses uintptr, tilts uintptr, densities uintptr, records uintptr, stride int, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainForwardTiltedAVX512F64(SB), NOSPLIT, $0-128
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    order+72(FP), CX
+	MOVLQSX (CX)(AX*4), CX
+	MOVQ    departures+8(FP), DX
+	MOVQ    CX, BX
+	IMULQ   width+112(FP), BX
+	LEAQ    (DX)(BX*8), DX
+	MOVQ    densities+32(FP), BX
+	MOVQ    CX, SI
+	IMULQ   width+112(FP), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVQ    previous+64(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	MOVQ    forward+0(FP), DI
+	IMULQ   width+112(FP), SI
+	LEAQ    (DI)(SI*8), SI
+	VXORPS  Z0, Z0, Z0
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VADDPD  (SI)(DI*8), Z0, Z0
+	VMOVUPS Z0, Z0
+	ADDQ    $+8, DI
+
+test4:
+	CMPQ       DI, width+112(FP)
+	JL         loop3
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPERMPD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VMOVUPS    c3ff0000000000000<>+0(SB), Z1
+	VDIVPD     Z0, Z1, Z0
+	MOVQ       inverses+16(FP), DI
+	MOVQ       CX, R8
+	IMULQ      width+112(FP), R8
+	LEAQ       (DI)(R8*8), DI
+	MOVQ       tilts+24(FP), R8
+	MOVQ       CX, R9
+	IMULQ      width+112(FP), R9
+	LEAQ       (R8)(R9*8), R8
+	MOVQ       $+0, R9
+	JMP        test6
+
+loop5:
+	VMOVUPS (SI)(R9*8), Z1
+	VMULPD  Z0, Z1, Z1
+	VMULPD  (DI)(R9*8), Z1, Z1
+	VMOVUPS Z1, (DX)(R9*8)
+	VMOVUPS (BX)(R9*8), Z1
+	VMULPD  (R8)(R9*8), Z1, Z1
+	VMOVUPS Z1, (BX)(R9*8)
+	ADDQ    $+8, R9
+
+test6:
+	CMPQ    R9, width+112(FP)
+	JL      loop5
+	MOVQ    forward+0(FP), SI
+	MOVQ    CX, DI
+	IMULQ   width+112(FP), DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    records+40(FP), DI
+	MOVQ    CX, R8
+	IMULQ   stride+48(FP), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVQ    table+80(FP), R8
+	MOVQ    nodes+56(FP), R9
+	MOVLQSX (R9)(CX*4), CX
+	MOVQ    $+8, R9
+	IMULQ   states+88(FP), R9
+	IMULQ   R9, CX
+	LEAQ    (R8)(CX*8), CX
+	MOVQ    $+0, R8
+	JMP     test8
+
+loop7:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (CX), R9
+	MOVQ   north+96(FP), R10
+	LEAQ   (CX)(R10*8), R10
+	MOVQ   $+8, R11
+	IMULQ  states+88(FP), R11
+	MOVQ   $+0, R12
+	JMP    test10
+
+loop9:
+	VBROADCASTSD (DX)(R12*8), Z8
+	VFMADD231PD  (R9), Z8, Z0
+	VFMADD231PD  (R9)(R11*8), Z8, Z1
+	VFMADD231PD  (R10), Z8, Z2
+	VFMADD231PD  (R10)(R11*8), Z8, Z3
+	VBROADCASTSD 8(DX)(R12*8), Z8
+	VFMADD231PD  64(R9), Z8, Z4
+	VFMADD231PD  64(R9)(R11*8), Z8, Z5
+	VFMADD231PD  64(R10), Z8, Z6
+	VFMADD231PD  64(R10)(R11*8), Z8, Z7
+	LEAQ         128(R9), R9
+	LEAQ         128(R10), R10
+	ADDQ         $+2, R12
+
+test10:
+	CMPQ         R12, states+88(FP)
+	JL           loop9
+	VADDPD       Z4, Z0, Z0
+	VBROADCASTSD (DI), Z4
+	VMULPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VBROADCASTSD 8(DI), Z4
+	VFMADD231PD  Z4, Z1, Z0
+	VADDPD       Z6, Z2, Z1
+	VBROADCASTSD 16(DI), Z2
+	VMULPD       Z2, Z1, Z1
+	VADDPD       Z7, Z3, Z2
+	VBROADCASTSD 24(DI), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+	VMULPD       (BX)(R8*8), Z0, Z0
+	VMOVUPS      Z0, (SI)(R8*8)
+	MOVQ         block+104(FP), R9
+	LEAQ         (CX)(R9*8), CX
+	ADDQ         $+8, R8
+
+test8:
+	CMPQ R8, width+112(FP)
+	JL   loop7
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+120(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBackwardTiltedAVX512F32(backward uintptr, inverses uintptr, densities uintptr, records uintptr, stride int, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainBackwardTiltedAVX512F32(SB), NOSPLIT, $0-112
+	MOVQ order+56(FP), AX
+	MOVQ n+104(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ    -4(AX), AX
+	MOVLQSX (AX), DX
+	MOVQ    previous+48(FP), BX
+	MOVLQSX (BX)(DX*4), BX
+	MOVQ    backward+0(FP), SI
+	MOVQ    BX, DI
+	IMULQ   width+96(FP), DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    densities+16(FP), DI
+	IMULQ   width+96(FP), BX
+	LEAQ    (DI)(BX*4), BX
+	MOVQ    inverses+8(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+96(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	MOVQ    densities+16(FP), R8
+	MOVQ    DX, R9
+	IMULQ   width+96(FP), R9
+	LEAQ    (R8)(R9*4), R8
+	MOVQ    records+24(FP), R9
+	MOVQ    DX, R10
+	IMULQ   stride+32(FP), R10
+	LEAQ    (R9)(R10*4), R9
+	MOVQ    table+64(FP), R10
+	MOVQ    nodes+40(FP), R11
+	MOVLQSX (R11)(DX*4), DX
+	MOVQ    $+16, R11
+	IMULQ   states+72(FP), R11
+	IMULQ   R11, DX
+	LEAQ    (R10)(DX*4), DX
+	MOVQ    $+0, R10
+	JMP     test4
+
+loop3:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (DX), R11
+	MOVQ   north+80(FP), R12
+	LEAQ   (DX)(R12*4), R12
+	MOVQ   $+16, R13
+	IMULQ  states+72(FP), R13
+	MOVQ   $+0, R14
+	JMP    test6
+
+loop5:
+	VBROADCASTSS (R8)(R14*4), Z8
+	VFMADD231PS  (R11), Z8, Z0
+	VFMADD231PS  (R11)(R13*4), Z8, Z1
+	VFMADD231PS  (R12), Z8, Z2
+	VFMADD231PS  (R12)(R13*4), Z8, Z3
+	VBROADCASTSS 4(R8)(R14*4), Z8
+	VFMADD231PS  64(R11), Z8, Z4
+	VFMADD231PS  64(R11)(R13*4), Z8, Z5
+	VFMADD231PS  64(R12), Z8, Z6
+	VFMADD231PS  64(R12)(R13*4), Z8, Z7
+	LEAQ         128(R11), R11
+	LEAQ         128(R12), R12
+	ADDQ         $+2, R14
+
+test6:
+	CMPQ         R14, states+72(FP)
+	JL           loop5
+	VADDPS       Z4, Z0, Z0
+	VBROADCASTSS (R9), Z4
+	VMULPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VBROADCASTSS 4(R9), Z4
+	VFMADD231PS  Z4, Z1, Z0
+	VADDPS       Z6, Z2, Z1
+	VBROADCASTSS 8(R9), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z7, Z3, Z2
+	VBROADCASTSS 12(R9), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	VMULPS       (DI)(R10*4), Z0, Z0
+	VMULPS       (BX)(R10*4), Z0, Z1
+	VMOVUPS      Z1, (BX)(R10*4)
+	VMOVUPS      Z0, (SI)(R10*4)
+	MOVQ         block+88(FP), R11
+	LEAQ         (DX)(R11*4), DX
+	ADDQ         $+16, R10
+
+test4:
+	CMPQ R10, width+96(FP)
+	JL   loop3
+	ADDQ $+1, CX
+
+test2:
+	CMPQ CX, n+104(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainBackwardTiltedAVX512F64(backward uintptr, inverses uintptr, densities uintptr, records uintptr, stride int, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainBackwardTiltedAVX512F64(SB), NOSPLIT, $0-112
+	MOVQ order+56(FP), AX
+	MOVQ n+104(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ    -4(AX), AX
+	MOVLQSX (AX), DX
+	MOVQ    previous+48(FP), BX
+	MOVLQSX (BX)(DX*4), BX
+	MOVQ    backward+0(FP), SI
+	MOVQ    BX, DI
+	IMULQ   width+96(FP), DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    densities+16(FP), DI
+	IMULQ   width+96(FP), BX
+	LEAQ    (DI)(BX*8), BX
+	MOVQ    inverses+8(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+96(FP), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVQ    densities+16(FP), R8
+	MOVQ    DX, R9
+	IMULQ   width+96(FP), R9
+	LEAQ    (R8)(R9*8), R8
+	MOVQ    records+24(FP), R9
+	MOVQ    DX, R10
+	IMULQ   stride+32(FP), R10
+	LEAQ    (R9)(R10*8), R9
+	MOVQ    table+64(FP), R10
+	MOVQ    nodes+40(FP), R11
+	MOVLQSX (R11)(DX*4), DX
+	MOVQ    $+8, R11
+	IMULQ   states+72(FP), R11
+	IMULQ   R11, DX
+	LEAQ    (R10)(DX*8), DX
+	MOVQ    $+0, R10
+	JMP     test4
+
+loop3:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (DX), R11
+	MOVQ   north+80(FP), R12
+	LEAQ   (DX)(R12*8), R12
+	MOVQ   $+8, R13
+	IMULQ  states+72(FP), R13
+	MOVQ   $+0, R14
+	JMP    test6
+
+loop5:
+	VBROADCASTSD (R8)(R14*8), Z8
+	VFMADD231PD  (R11), Z8, Z0
+	VFMADD231PD  (R11)(R13*8), Z8, Z1
+	VFMADD231PD  (R12), Z8, Z2
+	VFMADD231PD  (R12)(R13*8), Z8, Z3
+	VBROADCASTSD 8(R8)(R14*8), Z8
+	VFMADD231PD  64(R11), Z8, Z4
+	VFMADD231PD  64(R11)(R13*8), Z8, Z5
+	VFMADD231PD  64(R12), Z8, Z6
+	VFMADD231PD  64(R12)(R13*8), Z8, Z7
+	LEAQ         128(R11), R11
+	LEAQ         128(R12), R12
+	ADDQ         $+2, R14
+
+test6:
+	CMPQ         R14, states+72(FP)
+	JL           loop5
+	VADDPD       Z4, Z0, Z0
+	VBROADCASTSD (R9), Z4
+	VMULPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VBROADCASTSD 8(R9), Z4
+	VFMADD231PD  Z4, Z1, Z0
+	VADDPD       Z6, Z2, Z1
+	VBROADCASTSD 16(R9), Z2
+	VMULPD       Z2, Z1, Z1
+	VADDPD       Z7, Z3, Z2
+	VBROADCASTSD 24(R9), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+	VMULPD       (DI)(R10*8), Z0, Z0
+	VMULPD       (BX)(R10*8), Z0, Z1
+	VMOVUPS      Z1, (BX)(R10*8)
+	VMOVUPS      Z0, (SI)(R10*8)
+	MOVQ         block+88(FP), R11
+	LEAQ         (DX)(R11*8), DX
+	ADDQ         $+8, R10
+
+test4:
+	CMPQ R10, width+96(FP)
+	JL   loop3
+	ADDQ $+1, CX
+
+test2:
+	CMPQ CX, n+104(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainEntriesAVX512F32(entries uintptr, departures uintptr, backward uintptr, previous uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainEntriesAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    departures+8(FP), CX
+	MOVQ    AX, DX
+	IMULQ   width+88(FP), DX
+	LEAQ    (CX)(DX*4), CX
+	MOVQ    previous+24(FP), DX
+	MOVLQSX (DX)(AX*4), DX
+	MOVQ    backward+16(FP), BX
+	IMULQ   width+88(FP), DX
+	LEAQ    (BX)(DX*4), DX
+	MOVQ    $+0, BX
+	JMP     test4
+
+loop3:
+	VMOVUPS (CX)(BX*4), Z0
+	VMULPS  (DX)(BX*4), Z0, Z0
+	VMOVUPS Z0, (CX)(BX*4)
+	ADDQ    $+16, BX
+
+test4:
+	CMPQ    BX, width+88(FP)
+	JL      loop3
+	MOVQ    entries+0(FP), DX
+	MOVQ    AX, BX
+	IMULQ   width+88(FP), BX
+	LEAQ    (DX)(BX*4), DX
+	MOVQ    records+32(FP), BX
+	MOVQ    AX, SI
+	IMULQ   stride+40(FP), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    table+56(FP), SI
+	MOVQ    nodes+48(FP), DI
+	MOVLQSX (DI)(AX*4), DI
+	MOVQ    $+16, R8
+	IMULQ   states+64(FP), R8
+	IMULQ   R8, DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    $+0, DI
+	JMP     test6
+
+loop5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (SI), R8
+	MOVQ   north+72(FP), R9
+	LEAQ   (SI)(R9*4), R9
+	MOVQ   $+16, R10
+	IMULQ  states+64(FP), R10
+	MOVQ   $+0, R11
+	JMP    test8
+
+loop7:
+	VBROADCASTSS (CX)(R11*4), Z8
+	VFMADD231PS  (R8), Z8, Z0
+	VFMADD231PS  (R8)(R10*4), Z8, Z1
+	VFMADD231PS  (R9), Z8, Z2
+	VFMADD231PS  (R9)(R10*4), Z8, Z3
+	VBROADCASTSS 4(CX)(R11*4), Z8
+	VFMADD231PS  64(R8), Z8, Z4
+	VFMADD231PS  64(R8)(R10*4), Z8, Z5
+	VFMADD231PS  64(R9), Z8, Z6
+	VFMADD231PS  64(R9)(R10*4), Z8, Z7
+	LEAQ         128(R8), R8
+	LEAQ         128(R9), R9
+	ADDQ         $+2, R11
+
+test8:
+	CMPQ         R11, states+64(FP)
+	JL           loop7
+	VADDPS       Z4, Z0, Z0
+	VBROADCASTSS (BX), Z4
+	VMULPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VBROADCASTSS 4(BX), Z4
+	VFMADD231PS  Z4, Z1, Z0
+	VADDPS       Z6, Z2, Z1
+	VBROADCASTSS 8(BX), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z7, Z3, Z2
+	VBROADCASTSS 12(BX), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, (DX)(DI*4)
+	MOVQ         block+80(FP), R8
+	LEAQ         (SI)(R8*4), SI
+	ADDQ         $+16, DI
+
+test6:
+	CMPQ DI, width+88(FP)
+	JL   loop5
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+96(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func chainEntriesAVX512F64(entries uintptr, departures uintptr, backward uintptr, previous uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chainEntriesAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    departures+8(FP), CX
+	MOVQ    AX, DX
+	IMULQ   width+88(FP), DX
+	LEAQ    (CX)(DX*8), CX
+	MOVQ    previous+24(FP), DX
+	MOVLQSX (DX)(AX*4), DX
+	MOVQ    backward+16(FP), BX
+	IMULQ   width+88(FP), DX
+	LEAQ    (BX)(DX*8), DX
+	MOVQ    $+0, BX
+	JMP     test4
+
+loop3:
+	VMOVUPS (CX)(BX*8), Z0
+	VMULPD  (DX)(BX*8), Z0, Z0
+	VMOVUPS Z0, (CX)(BX*8)
+	ADDQ    $+8, BX
+
+test4:
+	CMPQ    BX, width+88(FP)
+	JL      loop3
+	MOVQ    entries+0(FP), DX
+	MOVQ    AX, BX
+	IMULQ   width+88(FP), BX
+	LEAQ    (DX)(BX*8), DX
+	MOVQ    records+32(FP), BX
+	MOVQ    AX, SI
+	IMULQ   stride+40(FP), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVQ    table+56(FP), SI
+	MOVQ    nodes+48(FP), DI
+	MOVLQSX (DI)(AX*4), DI
+	MOVQ    $+8, R8
+	IMULQ   states+64(FP), R8
+	IMULQ   R8, DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    $+0, DI
+	JMP     test6
+
+loop5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	LEAQ   (SI), R8
+	MOVQ   north+72(FP), R9
+	LEAQ   (SI)(R9*8), R9
+	MOVQ   $+8, R10
+	IMULQ  states+64(FP), R10
+	MOVQ   $+0, R11
+	JMP    test8
+
+loop7:
+	VBROADCASTSD (CX)(R11*8), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  (R8)(R10*8), Z8, Z1
+	VFMADD231PD  (R9), Z8, Z2
+	VFMADD231PD  (R9)(R10*8), Z8, Z3
+	VBROADCASTSD 8(CX)(R11*8), Z8
+	VFMADD231PD  64(R8), Z8, Z4
+	VFMADD231PD  64(R8)(R10*8), Z8, Z5
+	VFMADD231PD  64(R9), Z8, Z6
+	VFMADD231PD  64(R9)(R10*8), Z8, Z7
+	LEAQ         128(R8), R8
+	LEAQ         128(R9), R9
+	ADDQ         $+2, R11
+
+test8:
+	CMPQ         R11, states+64(FP)
+	JL           loop7
+	VADDPD       Z4, Z0, Z0
+	VBROADCASTSD (BX), Z4
+	VMULPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VBROADCASTSD 8(BX), Z4
+	VFMADD231PD  Z4, Z1, Z0
+	VADDPD       Z6, Z2, Z1
+	VBROADCASTSD 16(BX), Z2
+	VMULPD       Z2, Z1, Z1
+	VADDPD       Z7, Z3, Z2
+	VBROADCASTSD 24(BX), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPS      Z0, (DX)(DI*8)
+	MOVQ         block+80(FP), R8
+	LEAQ         (SI)(R8*8), SI
+	ADDQ         $+8, DI
+
+test6:
+	CMPQ DI, width+88(FP)
+	JL   loop5
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+96(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func switchingSumsAVX512F32(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·switchingSumsAVX512F32(SB), NOSPLIT, $0-120
+	MOVQ nodes+32(FP), AX
+	MOVQ north+48(FP), CX
+	MOVQ work+8(FP), DX
+	MOVQ records+16(FP), BX
+	MOVQ stride+24(FP), SI
+	MOVQ $+0, DI
+	JMP  test2
+
+loop1:
+	VXORPS       Z0, Z0, Z0
+	MOVQ         stays+40(FP), R8
+	MOVLQSX      (AX)(DI*4), R9
+	MOVQ         $+16, R10
+	IMULQ        R9, R10
+	LEAQ         (R8)(R10*4), R8
+	LEAQ         (R8)(CX*4), R9
+	VBROADCASTSS (BX), Z1
+	VFMADD231PS  (R8), Z1, Z0
+	VBROADCASTSS 4(BX), Z1
+	VFMADD231PS  64(R8), Z1, Z0
+	VBROADCASTSS 8(BX), Z1
+	VFMADD231PS  (R9), Z1, Z0
+	VBROADCASTSS 12(BX), Z1
+	VFMADD231PS  64(R9), Z1, Z0
+	MOVQ         DI, R8
+	IMULQ        width+104(FP), R8
+	MOVQ         tilts+80(FP), R9
+	VMOVUPS      (R9)(R8*4), Z1
+	MOVQ         entries+56(FP), R9
+	VMOVUPS      (R9)(R8*4), Z2
+	VMULPS       Z1, Z2, Z2
+	VMULPS       Z1, Z0, Z0
+	MOVQ         forward+88(FP), R9
+	VMOVUPS      (R9)(R8*4), Z1
+	MOVQ         backward+96(FP), R9
+	VMOVUPS      (R9)(R8*4), Z3
+	VMULPS       Z3, Z1, Z1
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      Z1, (DX)
+	MOVQ         departures+64(FP), R9
+	VMOVUPS      (R9)(R8*4), Z1
+	VMULPS       Z1, Z0, Z1
+	MOVQ         inverses+72(FP), R9
+	VMOVUPS      (R9)(R8*4), Z3
+	VMULPS       Z3, Z0, Z0
+	VMULPS       Z0, Z1, Z0
+	VSUBPS       Z0, Z2, Z0
+	VMOVUPS      Z0, 64(DX)
+	LEAQ         1664(DX), DX
+	LEAQ         (BX)(SI*4), BX
+	ADDQ         $+1, DI
+
+test2:
+	CMPQ   DI, n+112(FP)
+	JL     loop1
+	MOVQ   sums+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	MOVQ   work+8(FP), CX
+	MOVQ   records+16(FP), DX
+	MOVQ   stride+24(FP), BX
+	MOVQ   $+0, SI
+	JMP    test4
+
+loop3:
+	VMOVUPS      64(CX), Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z0
+	VBROADCASTSS 44(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z1
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS 56(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z3
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z4
+	VBROADCASTSS 56(DX), Z15
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS 60(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z6
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z7
+	VBROADCASTSS 56(DX), Z15
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSS 60(DX), Z15
+	VFMADD231PS  Z15, Z14, Z9
+	VBROADCASTSS 64(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z10
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z11
+	VBROADCASTSS 56(DX), Z15
+	VFMADD231PS  Z15, Z14, Z12
+	VBROADCASTSS 60(DX), Z15
+	VFMADD231PS  Z15, Z14, Z13
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test4:
+	CMPQ    SI, n+112(FP)
+	JL      loop3
+	VADDPS  704(AX), Z0, Z0
+	VMOVUPS Z0, 704(AX)
+	VADDPS  768(AX), Z1, Z0
+	VMOVUPS Z0, 768(AX)
+	VADDPS  832(AX), Z2, Z0
+	VMOVUPS Z0, 832(AX)
+	VADDPS  896(AX), Z3, Z0
+	VMOVUPS Z0, 896(AX)
+	VADDPS  960(AX), Z4, Z0
+	VMOVUPS Z0, 960(AX)
+	VADDPS  1024(AX), Z5, Z0
+	VMOVUPS Z0, 1024(AX)
+	VADDPS  1088(AX), Z6, Z0
+	VMOVUPS Z0, 1088(AX)
+	VADDPS  1152(AX), Z7, Z0
+	VMOVUPS Z0, 1152(AX)
+	VADDPS  1216(AX), Z8, Z0
+	VMOVUPS Z0, 1216(AX)
+	VADDPS  1280(AX), Z9, Z0
+	VMOVUPS Z0, 1280(AX)
+	VADDPS  1344(AX), Z10, Z0
+	VMOVUPS Z0, 1344(AX)
+	VADDPS  1408(AX), Z11, Z0
+	VMOVUPS Z0, 1408(AX)
+	VADDPS  1472(AX), Z12, Z0
+	VMOVUPS Z0, 1472(AX)
+	VADDPS  1536(AX), Z13, Z0
+	VMOVUPS Z0, 1536(AX)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test6
+
+loop5:
+	VBROADCASTSS 64(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VBROADCASTSS 64(DX), Z15
+	VFMADD231PS  Z15, Z14, Z0
+	VBROADCASTSS 72(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z1
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS 56(DX), Z15
+	VFMADD231PS  Z15, Z14, Z3
+	VBROADCASTSS 60(DX), Z15
+	VFMADD231PS  Z15, Z14, Z4
+	VBROADCASTSS 64(DX), Z15
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS 72(DX), Z15
+	VFMADD231PS  Z15, Z14, Z6
+	VBROADCASTSS 76(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z7
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSS 56(DX), Z15
+	VFMADD231PS  Z15, Z14, Z9
+	VBROADCASTSS 60(DX), Z15
+	VFMADD231PS  Z15, Z14, Z10
+	VBROADCASTSS 64(DX), Z15
+	VFMADD231PS  Z15, Z14, Z11
+	VBROADCASTSS 72(DX), Z15
+	VFMADD231PS  Z15, Z14, Z12
+	VBROADCASTSS 76(DX), Z15
+	VFMADD231PS  Z15, Z14, Z13
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test6:
+	CMPQ    SI, n+112(FP)
+	JL      loop5
+	VADDPS  1600(AX), Z0, Z0
+	VMOVUPS Z0, 1600(AX)
+	VADDPS  1664(AX), Z1, Z0
+	VMOVUPS Z0, 1664(AX)
+	VADDPS  1728(AX), Z2, Z0
+	VMOVUPS Z0, 1728(AX)
+	VADDPS  1792(AX), Z3, Z0
+	VMOVUPS Z0, 1792(AX)
+	VADDPS  1856(AX), Z4, Z0
+	VMOVUPS Z0, 1856(AX)
+	VADDPS  1920(AX), Z5, Z0
+	VMOVUPS Z0, 1920(AX)
+	VADDPS  1984(AX), Z6, Z0
+	VMOVUPS Z0, 1984(AX)
+	VADDPS  2048(AX), Z7, Z0
+	VMOVUPS Z0, 2048(AX)
+	VADDPS  2112(AX), Z8, Z0
+	VMOVUPS Z0, 2112(AX)
+	VADDPS  2176(AX), Z9, Z0
+	VMOVUPS Z0, 2176(AX)
+	VADDPS  2240(AX), Z10, Z0
+	VMOVUPS Z0, 2240(AX)
+	VADDPS  2304(AX), Z11, Z0
+	VMOVUPS Z0, 2304(AX)
+	VADDPS  2368(AX), Z12, Z0
+	VMOVUPS Z0, 2368(AX)
+	VADDPS  2432(AX), Z13, Z0
+	VMOVUPS Z0, 2432(AX)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test8
+
+loop7:
+	VBROADCASTSS 80(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z0
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z1
+	VBROADCASTSS 56(DX), Z15
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS 60(DX), Z15
+	VFMADD231PS  Z15, Z14, Z3
+	VBROADCASTSS 64(DX), Z15
+	VFMADD231PS  Z15, Z14, Z4
+	VBROADCASTSS 72(DX), Z15
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS 76(DX), Z15
+	VFMADD231PS  Z15, Z14, Z6
+	VBROADCASTSS 80(DX), Z15
+	VFMADD231PS  Z15, Z14, Z7
+	VBROADCASTSS 84(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z8
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z9
+	VBROADCASTSS 56(DX), Z15
+	VFMADD231PS  Z15, Z14, Z10
+	VBROADCASTSS 60(DX), Z15
+	VFMADD231PS  Z15, Z14, Z11
+	VBROADCASTSS 64(DX), Z15
+	VFMADD231PS  Z15, Z14, Z12
+	VBROADCASTSS 72(DX), Z15
+	VFMADD231PS  Z15, Z14, Z13
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test8:
+	CMPQ    SI, n+112(FP)
+	JL      loop7
+	VADDPS  2496(AX), Z0, Z0
+	VMOVUPS Z0, 2496(AX)
+	VADDPS  2560(AX), Z1, Z0
+	VMOVUPS Z0, 2560(AX)
+	VADDPS  2624(AX), Z2, Z0
+	VMOVUPS Z0, 2624(AX)
+	VADDPS  2688(AX), Z3, Z0
+	VMOVUPS Z0, 2688(AX)
+	VADDPS  2752(AX), Z4, Z0
+	VMOVUPS Z0, 2752(AX)
+	VADDPS  2816(AX), Z5, Z0
+	VMOVUPS Z0, 2816(AX)
+	VADDPS  2880(AX), Z6, Z0
+	VMOVUPS Z0, 2880(AX)
+	VADDPS  2944(AX), Z7, Z0
+	VMOVUPS Z0, 2944(AX)
+	VADDPS  3008(AX), Z8, Z0
+	VMOVUPS Z0, 3008(AX)
+	VADDPS  3072(AX), Z9, Z0
+	VMOVUPS Z0, 3072(AX)
+	VADDPS  3136(AX), Z10, Z0
+	VMOVUPS Z0, 3136(AX)
+	VADDPS  3200(AX), Z11, Z0
+	VMOVUPS Z0, 3200(AX)
+	VADDPS  3264(AX), Z12, Z0
+	VMOVUPS Z0, 3264(AX)
+	VADDPS  3328(AX), Z13, Z0
+	VMOVUPS Z0, 3328(AX)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test10
+
+loop9:
+	VBROADCASTSS 84(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VBROADCASTSS 76(DX), Z15
+	VFMADD231PS  Z15, Z14, Z0
+	VBROADCASTSS 80(DX), Z15
+	VFMADD231PS  Z15, Z14, Z1
+	VBROADCASTSS 84(DX), Z15
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS 100(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z3
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z4
+	VBROADCASTSS 56(DX), Z15
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS 60(DX), Z15
+	VFMADD231PS  Z15, Z14, Z6
+	VBROADCASTSS 64(DX), Z15
+	VFMADD231PS  Z15, Z14, Z7
+	VBROADCASTSS 72(DX), Z15
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSS 76(DX), Z15
+	VFMADD231PS  Z15, Z14, Z9
+	VBROADCASTSS 80(DX), Z15
+	VFMADD231PS  Z15, Z14, Z10
+	VBROADCASTSS 84(DX), Z15
+	VFMADD231PS  Z15, Z14, Z11
+	VBROADCASTSS 100(DX), Z15
+	VFMADD231PS  Z15, Z14, Z12
+	VBROADCASTSS 120(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z13
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test10:
+	CMPQ    SI, n+112(FP)
+	JL      loop9
+	VADDPS  3392(AX), Z0, Z0
+	VMOVUPS Z0, 3392(AX)
+	VADDPS  3456(AX), Z1, Z0
+	VMOVUPS Z0, 3456(AX)
+	VADDPS  3520(AX), Z2, Z0
+	VMOVUPS Z0, 3520(AX)
+	VADDPS  3584(AX), Z3, Z0
+	VMOVUPS Z0, 3584(AX)
+	VADDPS  3648(AX), Z4, Z0
+	VMOVUPS Z0, 3648(AX)
+	VADDPS  3712(AX), Z5, Z0
+	VMOVUPS Z0, 3712(AX)
+	VADDPS  3776(AX), Z6, Z0
+	VMOVUPS Z0, 3776(AX)
+	VADDPS  3840(AX), Z7, Z0
+	VMOVUPS Z0, 3840(AX)
+	VADDPS  3904(AX), Z8, Z0
+	VMOVUPS Z0, 3904(AX)
+	VADDPS  3968(AX), Z9, Z0
+	VMOVUPS Z0, 3968(AX)
+	VADDPS  4032(AX), Z10, Z0
+	VMOVUPS Z0, 4032(AX)
+	VADDPS  4096(AX), Z11, Z0
+	VMOVUPS Z0, 4096(AX)
+	VADDPS  4160(AX), Z12, Z0
+	VMOVUPS Z0, 4160(AX)
+	VADDPS  4224(AX), Z13, Z0
+	VMOVUPS Z0, 4224(AX)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test12
+
+loop11:
+	VBROADCASTSS 120(DX), Z14
+	VMULPS       64(CX), Z14, Z14
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z0
+	VBROADCASTSS 56(DX), Z15
+	VFMADD231PS  Z15, Z14, Z1
+	VBROADCASTSS 60(DX), Z15
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS 64(DX), Z15
+	VFMADD231PS  Z15, Z14, Z3
+	VBROADCASTSS 72(DX), Z15
+	VFMADD231PS  Z15, Z14, Z4
+	VBROADCASTSS 76(DX), Z15
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS 80(DX), Z15
+	VFMADD231PS  Z15, Z14, Z6
+	VBROADCASTSS 84(DX), Z15
+	VFMADD231PS  Z15, Z14, Z7
+	VBROADCASTSS 100(DX), Z15
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSS 120(DX), Z15
+	VFMADD231PS  Z15, Z14, Z9
+	VMOVUPS      (CX), Z14
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z10
+	VBROADCASTSS 44(DX), Z15
+	VFMADD231PS  Z15, Z14, Z11
+	VBROADCASTSS 56(DX), Z15
+	VFMADD231PS  Z15, Z14, Z12
+	VBROADCASTSS 60(DX), Z15
+	VFMADD231PS  Z15, Z14, Z13
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test12:
+	CMPQ    SI, n+112(FP)
+	JL      loop11
+	VADDPS  4288(AX), Z0, Z0
+	VMOVUPS Z0, 4288(AX)
+	VADDPS  4352(AX), Z1, Z0
+	VMOVUPS Z0, 4352(AX)
+	VADDPS  4416(AX), Z2, Z0
+	VMOVUPS Z0, 4416(AX)
+	VADDPS  4480(AX), Z3, Z0
+	VMOVUPS Z0, 4480(AX)
+	VADDPS  4544(AX), Z4, Z0
+	VMOVUPS Z0, 4544(AX)
+	VADDPS  4608(AX), Z5, Z0
+	VMOVUPS Z0, 4608(AX)
+	VADDPS  4672(AX), Z6, Z0
+	VMOVUPS Z0, 4672(AX)
+	VADDPS  4736(AX), Z7, Z0
+	VMOVUPS Z0, 4736(AX)
+	VADDPS  4800(AX), Z8, Z0
+	VMOVUPS Z0, 4800(AX)
+	VADDPS  4864(AX), Z9, Z0
+	VMOVUPS Z0, 4864(AX)
+	VADDPS  (AX), Z10, Z0
+	VMOVUPS Z0, (AX)
+	VADDPS  64(AX), Z11, Z0
+	VMOVUPS Z0, 64(AX)
+	VADDPS  128(AX), Z12, Z0
+	VMOVUPS Z0, 128(AX)
+	VADDPS  192(AX), Z13, Z0
+	VMOVUPS Z0, 192(AX)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test14
+
+loop13:
+	VMOVUPS      (CX), Z7
+	VBROADCASTSS 64(DX), Z8
+	VFMADD231PS  Z8, Z7, Z0
+	VBROADCASTSS 72(DX), Z8
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSS 76(DX), Z8
+	VFMADD231PS  Z8, Z7, Z2
+	VBROADCASTSS 80(DX), Z8
+	VFMADD231PS  Z8, Z7, Z3
+	VBROADCASTSS 84(DX), Z8
+	VFMADD231PS  Z8, Z7, Z4
+	VBROADCASTSS 100(DX), Z8
+	VFMADD231PS  Z8, Z7, Z5
+	VBROADCASTSS 120(DX), Z8
+	VFMADD231PS  Z8, Z7, Z6
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test14:
+	CMPQ    SI, n+112(FP)
+	JL      loop13
+	VADDPS  256(AX), Z0, Z0
+	VMOVUPS Z0, 256(AX)
+	VADDPS  320(AX), Z1, Z0
+	VMOVUPS Z0, 320(AX)
+	VADDPS  384(AX), Z2, Z0
+	VMOVUPS Z0, 384(AX)
+	VADDPS  448(AX), Z3, Z0
+	VMOVUPS Z0, 448(AX)
+	VADDPS  512(AX), Z4, Z0
+	VMOVUPS Z0, 512(AX)
+	VADDPS  576(AX), Z5, Z0
+	VMOVUPS Z0, 576(AX)
+	VADDPS  640(AX), Z6, Z0
+	VMOVUPS Z0, 640(AX)
+	VZEROUPPER
+	RET
+
+// func switchingSumsAVX512F64(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·switchingSumsAVX512F64(SB), NOSPLIT, $0-120
+	MOVQ nodes+32(FP), AX
+	MOVQ north+48(FP), CX
+	MOVQ work+8(FP), DX
+	MOVQ records+16(FP), BX
+	MOVQ stride+24(FP), SI
+	MOVQ $+0, DI
+	JMP  test2
+
+loop1:
+	VXORPS       Z0, Z0, Z0
+	MOVQ         stays+40(FP), R8
+	MOVLQSX      (AX)(DI*4), R9
+	MOVQ         $+8, R10
+	IMULQ        R9, R10
+	LEAQ         (R8)(R10*8), R8
+	LEAQ         (R8)(CX*8), R9
+	VBROADCASTSD (BX), Z1
+	VFMADD231PD  (R8), Z1, Z0
+	VBROADCASTSD 8(BX), Z1
+	VFMADD231PD  64(R8), Z1, Z0
+	VBROADCASTSD 16(BX), Z1
+	VFMADD231PD  (R9), Z1, Z0
+	VBROADCASTSD 24(BX), Z1
+	VFMADD231PD  64(R9), Z1, Z0
+	MOVQ         DI, R8
+	IMULQ        width+104(FP), R8
+	MOVQ         tilts+80(FP), R9
+	VMOVUPS      (R9)(R8*8), Z1
+	MOVQ         entries+56(FP), R9
+	VMOVUPS      (R9)(R8*8), Z2
+	VMULPD       Z1, Z2, Z2
+	VMULPD       Z1, Z0, Z0
+	MOVQ         forward+88(FP), R9
+	VMOVUPS      (R9)(R8*8), Z1
+	MOVQ         backward+96(FP), R9
+	VMOVUPS      (R9)(R8*8), Z3
+	VMULPD       Z3, Z1, Z1
+	VSUBPD       Z2, Z1, Z1
+	VMOVUPS      Z1, (DX)
+	MOVQ         departures+64(FP), R9
+	VMOVUPS      (R9)(R8*8), Z1
+	VMULPD       Z1, Z0, Z1
+	MOVQ         inverses+72(FP), R9
+	VMOVUPS      (R9)(R8*8), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z0, Z1, Z0
+	VSUBPD       Z0, Z2, Z0
+	VMOVUPS      Z0, 64(DX)
+	LEAQ         1664(DX), DX
+	LEAQ         (BX)(SI*8), BX
+	ADDQ         $+1, DI
+
+test2:
+	CMPQ   DI, n+112(FP)
+	JL     loop1
+	MOVQ   sums+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	MOVQ   work+8(FP), CX
+	MOVQ   records+16(FP), DX
+	MOVQ   stride+24(FP), BX
+	MOVQ   $+0, SI
+	JMP    test4
+
+loop3:
+	VMOVUPS      64(CX), Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z0
+	VBROADCASTSD 88(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z1
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD 112(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z3
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z4
+	VBROADCASTSD 112(DX), Z15
+	VFMADD231PD  Z15, Z14, Z5
+	VBROADCASTSD 120(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z6
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z7
+	VBROADCASTSD 112(DX), Z15
+	VFMADD231PD  Z15, Z14, Z8
+	VBROADCASTSD 120(DX), Z15
+	VFMADD231PD  Z15, Z14, Z9
+	VBROADCASTSD 128(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z10
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z11
+	VBROADCASTSD 112(DX), Z15
+	VFMADD231PD  Z15, Z14, Z12
+	VBROADCASTSD 120(DX), Z15
+	VFMADD231PD  Z15, Z14, Z13
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test4:
+	CMPQ    SI, n+112(FP)
+	JL      loop3
+	VADDPD  704(AX), Z0, Z0
+	VMOVUPS Z0, 704(AX)
+	VADDPD  768(AX), Z1, Z0
+	VMOVUPS Z0, 768(AX)
+	VADDPD  832(AX), Z2, Z0
+	VMOVUPS Z0, 832(AX)
+	VADDPD  896(AX), Z3, Z0
+	VMOVUPS Z0, 896(AX)
+	VADDPD  960(AX), Z4, Z0
+	VMOVUPS Z0, 960(AX)
+	VADDPD  1024(AX), Z5, Z0
+	VMOVUPS Z0, 1024(AX)
+	VADDPD  1088(AX), Z6, Z0
+	VMOVUPS Z0, 1088(AX)
+	VADDPD  1152(AX), Z7, Z0
+	VMOVUPS Z0, 1152(AX)
+	VADDPD  1216(AX), Z8, Z0
+	VMOVUPS Z0, 1216(AX)
+	VADDPD  1280(AX), Z9, Z0
+	VMOVUPS Z0, 1280(AX)
+	VADDPD  1344(AX), Z10, Z0
+	VMOVUPS Z0, 1344(AX)
+	VADDPD  1408(AX), Z11, Z0
+	VMOVUPS Z0, 1408(AX)
+	VADDPD  1472(AX), Z12, Z0
+	VMOVUPS Z0, 1472(AX)
+	VADDPD  1536(AX), Z13, Z0
+	VMOVUPS Z0, 1536(AX)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test6
+
+loop5:
+	VBROADCASTSD 128(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VBROADCASTSD 128(DX), Z15
+	VFMADD231PD  Z15, Z14, Z0
+	VBROADCASTSD 144(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z1
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD 112(DX), Z15
+	VFMADD231PD  Z15, Z14, Z3
+	VBROADCASTSD 120(DX), Z15
+	VFMADD231PD  Z15, Z14, Z4
+	VBROADCASTSD 128(DX), Z15
+	VFMADD231PD  Z15, Z14, Z5
+	VBROADCASTSD 144(DX), Z15
+	VFMADD231PD  Z15, Z14, Z6
+	VBROADCASTSD 152(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z7
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z8
+	VBROADCASTSD 112(DX), Z15
+	VFMADD231PD  Z15, Z14, Z9
+	VBROADCASTSD 120(DX), Z15
+	VFMADD231PD  Z15, Z14, Z10
+	VBROADCASTSD 128(DX), Z15
+	VFMADD231PD  Z15, Z14, Z11
+	VBROADCASTSD 144(DX), Z15
+	VFMADD231PD  Z15, Z14, Z12
+	VBROADCASTSD 152(DX), Z15
+	VFMADD231PD  Z15, Z14, Z13
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test6:
+	CMPQ    SI, n+112(FP)
+	JL      loop5
+	VADDPD  1600(AX), Z0, Z0
+	VMOVUPS Z0, 1600(AX)
+	VADDPD  1664(AX), Z1, Z0
+	VMOVUPS Z0, 1664(AX)
+	VADDPD  1728(AX), Z2, Z0
+	VMOVUPS Z0, 1728(AX)
+	VADDPD  1792(AX), Z3, Z0
+	VMOVUPS Z0, 1792(AX)
+	VADDPD  1856(AX), Z4, Z0
+	VMOVUPS Z0, 1856(AX)
+	VADDPD  1920(AX), Z5, Z0
+	VMOVUPS Z0, 1920(AX)
+	VADDPD  1984(AX), Z6, Z0
+	VMOVUPS Z0, 1984(AX)
+	VADDPD  2048(AX), Z7, Z0
+	VMOVUPS Z0, 2048(AX)
+	VADDPD  2112(AX), Z8, Z0
+	VMOVUPS Z0, 2112(AX)
+	VADDPD  2176(AX), Z9, Z0
+	VMOVUPS Z0, 2176(AX)
+	VADDPD  2240(AX), Z10, Z0
+	VMOVUPS Z0, 2240(AX)
+	VADDPD  2304(AX), Z11, Z0
+	VMOVUPS Z0, 2304(AX)
+	VADDPD  2368(AX), Z12, Z0
+	VMOVUPS Z0, 2368(AX)
+	VADDPD  2432(AX), Z13, Z0
+	VMOVUPS Z0, 2432(AX)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test8
+
+loop7:
+	VBROADCASTSD 160(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z0
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z1
+	VBROADCASTSD 112(DX), Z15
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD 120(DX), Z15
+	VFMADD231PD  Z15, Z14, Z3
+	VBROADCASTSD 128(DX), Z15
+	VFMADD231PD  Z15, Z14, Z4
+	VBROADCASTSD 144(DX), Z15
+	VFMADD231PD  Z15, Z14, Z5
+	VBROADCASTSD 152(DX), Z15
+	VFMADD231PD  Z15, Z14, Z6
+	VBROADCASTSD 160(DX), Z15
+	VFMADD231PD  Z15, Z14, Z7
+	VBROADCASTSD 168(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z8
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z9
+	VBROADCASTSD 112(DX), Z15
+	VFMADD231PD  Z15, Z14, Z10
+	VBROADCASTSD 120(DX), Z15
+	VFMADD231PD  Z15, Z14, Z11
+	VBROADCASTSD 128(DX), Z15
+	VFMADD231PD  Z15, Z14, Z12
+	VBROADCASTSD 144(DX), Z15
+	VFMADD231PD  Z15, Z14, Z13
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test8:
+	CMPQ    SI, n+112(FP)
+	JL      loop7
+	VADDPD  2496(AX), Z0, Z0
+	VMOVUPS Z0, 2496(AX)
+	VADDPD  2560(AX), Z1, Z0
+	VMOVUPS Z0, 2560(AX)
+	VADDPD  2624(AX), Z2, Z0
+	VMOVUPS Z0, 2624(AX)
+	VADDPD  2688(AX), Z3, Z0
+	VMOVUPS Z0, 2688(AX)
+	VADDPD  2752(AX), Z4, Z0
+	VMOVUPS Z0, 2752(AX)
+	VADDPD  2816(AX), Z5, Z0
+	VMOVUPS Z0, 2816(AX)
+	VADDPD  2880(AX), Z6, Z0
+	VMOVUPS Z0, 2880(AX)
+	VADDPD  2944(AX), Z7, Z0
+	VMOVUPS Z0, 2944(AX)
+	VADDPD  3008(AX), Z8, Z0
+	VMOVUPS Z0, 3008(AX)
+	VADDPD  3072(AX), Z9, Z0
+	VMOVUPS Z0, 3072(AX)
+	VADDPD  3136(AX), Z10, Z0
+	VMOVUPS Z0, 3136(AX)
+	VADDPD  3200(AX), Z11, Z0
+	VMOVUPS Z0, 3200(AX)
+	VADDPD  3264(AX), Z12, Z0
+	VMOVUPS Z0, 3264(AX)
+	VADDPD  3328(AX), Z13, Z0
+	VMOVUPS Z0, 3328(AX)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test10
+
+loop9:
+	VBROADCASTSD 168(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VBROADCASTSD 152(DX), Z15
+	VFMADD231PD  Z15, Z14, Z0
+	VBROADCASTSD 160(DX), Z15
+	VFMADD231PD  Z15, Z14, Z1
+	VBROADCASTSD 168(DX), Z15
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD 200(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z3
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z4
+	VBROADCASTSD 112(DX), Z15
+	VFMADD231PD  Z15, Z14, Z5
+	VBROADCASTSD 120(DX), Z15
+	VFMADD231PD  Z15, Z14, Z6
+	VBROADCASTSD 128(DX), Z15
+	VFMADD231PD  Z15, Z14, Z7
+	VBROADCASTSD 144(DX), Z15
+	VFMADD231PD  Z15, Z14, Z8
+	VBROADCASTSD 152(DX), Z15
+	VFMADD231PD  Z15, Z14, Z9
+	VBROADCASTSD 160(DX), Z15
+	VFMADD231PD  Z15, Z14, Z10
+	VBROADCASTSD 168(DX), Z15
+	VFMADD231PD  Z15, Z14, Z11
+	VBROADCASTSD 200(DX), Z15
+	VFMADD231PD  Z15, Z14, Z12
+	VBROADCASTSD 240(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z13
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test10:
+	CMPQ    SI, n+112(FP)
+	JL      loop9
+	VADDPD  3392(AX), Z0, Z0
+	VMOVUPS Z0, 3392(AX)
+	VADDPD  3456(AX), Z1, Z0
+	VMOVUPS Z0, 3456(AX)
+	VADDPD  3520(AX), Z2, Z0
+	VMOVUPS Z0, 3520(AX)
+	VADDPD  3584(AX), Z3, Z0
+	VMOVUPS Z0, 3584(AX)
+	VADDPD  3648(AX), Z4, Z0
+	VMOVUPS Z0, 3648(AX)
+	VADDPD  3712(AX), Z5, Z0
+	VMOVUPS Z0, 3712(AX)
+	VADDPD  3776(AX), Z6, Z0
+	VMOVUPS Z0, 3776(AX)
+	VADDPD  3840(AX), Z7, Z0
+	VMOVUPS Z0, 3840(AX)
+	VADDPD  3904(AX), Z8, Z0
+	VMOVUPS Z0, 3904(AX)
+	VADDPD  3968(AX), Z9, Z0
+	VMOVUPS Z0, 3968(AX)
+	VADDPD  4032(AX), Z10, Z0
+	VMOVUPS Z0, 4032(AX)
+	VADDPD  4096(AX), Z11, Z0
+	VMOVUPS Z0, 4096(AX)
+	VADDPD  4160(AX), Z12, Z0
+	VMOVUPS Z0, 4160(AX)
+	VADDPD  4224(AX), Z13, Z0
+	VMOVUPS Z0, 4224(AX)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test12
+
+loop11:
+	VBROADCASTSD 240(DX), Z14
+	VMULPD       64(CX), Z14, Z14
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z0
+	VBROADCASTSD 112(DX), Z15
+	VFMADD231PD  Z15, Z14, Z1
+	VBROADCASTSD 120(DX), Z15
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD 128(DX), Z15
+	VFMADD231PD  Z15, Z14, Z3
+	VBROADCASTSD 144(DX), Z15
+	VFMADD231PD  Z15, Z14, Z4
+	VBROADCASTSD 152(DX), Z15
+	VFMADD231PD  Z15, Z14, Z5
+	VBROADCASTSD 160(DX), Z15
+	VFMADD231PD  Z15, Z14, Z6
+	VBROADCASTSD 168(DX), Z15
+	VFMADD231PD  Z15, Z14, Z7
+	VBROADCASTSD 200(DX), Z15
+	VFMADD231PD  Z15, Z14, Z8
+	VBROADCASTSD 240(DX), Z15
+	VFMADD231PD  Z15, Z14, Z9
+	VMOVUPS      (CX), Z14
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z10
+	VBROADCASTSD 88(DX), Z15
+	VFMADD231PD  Z15, Z14, Z11
+	VBROADCASTSD 112(DX), Z15
+	VFMADD231PD  Z15, Z14, Z12
+	VBROADCASTSD 120(DX), Z15
+	VFMADD231PD  Z15, Z14, Z13
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test12:
+	CMPQ    SI, n+112(FP)
+	JL      loop11
+	VADDPD  4288(AX), Z0, Z0
+	VMOVUPS Z0, 4288(AX)
+	VADDPD  4352(AX), Z1, Z0
+	VMOVUPS Z0, 4352(AX)
+	VADDPD  4416(AX), Z2, Z0
+	VMOVUPS Z0, 4416(AX)
+	VADDPD  4480(AX), Z3, Z0
+	VMOVUPS Z0, 4480(AX)
+	VADDPD  4544(AX), Z4, Z0
+	VMOVUPS Z0, 4544(AX)
+	VADDPD  4608(AX), Z5, Z0
+	VMOVUPS Z0, 4608(AX)
+	VADDPD  4672(AX), Z6, Z0
+	VMOVUPS Z0, 4672(AX)
+	VADDPD  4736(AX), Z7, Z0
+	VMOVUPS Z0, 4736(AX)
+	VADDPD  4800(AX), Z8, Z0
+	VMOVUPS Z0, 4800(AX)
+	VADDPD  4864(AX), Z9, Z0
+	VMOVUPS Z0, 4864(AX)
+	VADDPD  (AX), Z10, Z0
+	VMOVUPS Z0, (AX)
+	VADDPD  64(AX), Z11, Z0
+	VMOVUPS Z0, 64(AX)
+	VADDPD  128(AX), Z12, Z0
+	VMOVUPS Z0, 128(AX)
+	VADDPD  192(AX), Z13, Z0
+	VMOVUPS Z0, 192(AX)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    work+8(FP), CX
+	MOVQ    records+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    $+0, SI
+	JMP     test14
+
+loop13:
+	VMOVUPS      (CX), Z7
+	VBROADCASTSD 128(DX), Z8
+	VFMADD231PD  Z8, Z7, Z0
+	VBROADCASTSD 144(DX), Z8
+	VFMADD231PD  Z8, Z7, Z1
+	VBROADCASTSD 152(DX), Z8
+	VFMADD231PD  Z8, Z7, Z2
+	VBROADCASTSD 160(DX), Z8
+	VFMADD231PD  Z8, Z7, Z3
+	VBROADCASTSD 168(DX), Z8
+	VFMADD231PD  Z8, Z7, Z4
+	VBROADCASTSD 200(DX), Z8
+	VFMADD231PD  Z8, Z7, Z5
+	VBROADCASTSD 240(DX), Z8
+	VFMADD231PD  Z8, Z7, Z6
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test14:
+	CMPQ    SI, n+112(FP)
+	JL      loop13
+	VADDPD  256(AX), Z0, Z0
+	VMOVUPS Z0, 256(AX)
+	VADDPD  320(AX), Z1, Z0
+	VMOVUPS Z0, 320(AX)
+	VADDPD  384(AX), Z2, Z0
+	VMOVUPS Z0, 384(AX)
+	VADDPD  448(AX), Z3, Z0
+	VMOVUPS Z0, 448(AX)
+	VADDPD  512(AX), Z4, Z0
+	VMOVUPS Z0, 512(AX)
+	VADDPD  576(AX), Z5, Z0
+	VMOVUPS Z0, 576(AX)
+	VADDPD  640(AX), Z6, Z0
+	VMOVUPS Z0, 640(AX)
+	VZEROUPPER
+	RET
+
 // func chainBestAVX512F32(best uintptr, origins uintptr, scores uintptr, record uintptr, table uintptr, states int, north int, block int, width int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·chainBestAVX512F32(SB), NOSPLIT, $0-72

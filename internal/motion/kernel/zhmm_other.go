@@ -74,6 +74,30 @@ func headingFieldSums[F simd.Float](_ simd.Backend, fieldSums []F, work []F, rec
 	headingFieldSumsGo(fieldSums, work, records, stride, n, timed)
 }
 
+func stepTilts[F simd.Float](_ simd.Backend, tilts []F, records []F, stride int, coefficients []F, width int, n int) {
+	stepTiltsGo(tilts, records, stride, coefficients, width, n)
+}
+
+func chainNormalisers[F simd.Float](_ simd.Backend, inverses []F, tilts []F, records []F, stride int, nodes []int32, table []F, states int, north int, block int, width int, n int) {
+	chainNormalisersGo(inverses, tilts, records, stride, nodes, table, states, north, block, width, n)
+}
+
+func chainForwardTilted[F simd.Float](_ simd.Backend, forward []F, departures []F, inverses []F, tilts []F, densities []F, records []F, stride int, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
+	chainForwardTiltedGo(forward, departures, inverses, tilts, densities, records, stride, nodes, previous, order, table, states, north, block, width, n)
+}
+
+func chainBackwardTilted[F simd.Float](_ simd.Backend, backward []F, inverses []F, densities []F, records []F, stride int, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
+	chainBackwardTiltedGo(backward, inverses, densities, records, stride, nodes, previous, order, table, states, north, block, width, n)
+}
+
+func chainEntries[F simd.Float](_ simd.Backend, entries []F, departures []F, backward []F, previous []int32, records []F, stride int, nodes []int32, table []F, states int, north int, block int, width int, n int) {
+	chainEntriesGo(entries, departures, backward, previous, records, stride, nodes, table, states, north, block, width, n)
+}
+
+func switchingSums[F simd.Float](_ simd.Backend, sums []F, work []F, records []F, stride int, nodes []int32, stays []F, north int, entries []F, departures []F, inverses []F, tilts []F, forward []F, backward []F, width int, n int) {
+	switchingSumsGo(sums, work, records, stride, nodes, stays, north, entries, departures, inverses, tilts, forward, backward, width, n)
+}
+
 func chainBest[F simd.Float](_ simd.Backend, best []F, origins []F, scores []F, record []F, table []F, states int, north int, block int, width int) {
 	chainBestGo(best, origins, scores, record, table, states, north, block, width)
 }

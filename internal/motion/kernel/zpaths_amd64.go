@@ -40,6 +40,40 @@ func pathStepInHeadingAVX2F32(paths unsafe.Pointer, draws unsafe.Pointer, shared
 //go:noescape
 func pathStepInHeadingAVX512F32(paths unsafe.Pointer, draws unsafe.Pointer, shared unsafe.Pointer, blocks int, sphere bool)
 
+func pathSwitchingTerms(backend simd.Backend, paths []float32, shared []float32, blocks int) {
+	switch {
+	case backend == simd.AVX2:
+		pathSwitchingTermsAVX2F32(simd.Address(paths), simd.Address(shared), blocks)
+	case backend == simd.AVX512:
+		pathSwitchingTermsAVX512F32(simd.Address(paths), simd.Address(shared), blocks)
+	default:
+		pathSwitchingTermsGo(paths, shared, blocks)
+	}
+}
+
+//go:noescape
+func pathSwitchingTermsAVX2F32(paths unsafe.Pointer, shared unsafe.Pointer, blocks int)
+
+//go:noescape
+func pathSwitchingTermsAVX512F32(paths unsafe.Pointer, shared unsafe.Pointer, blocks int)
+
+func pathTransitions(backend simd.Backend, weights []float32, totals []float32, block []float32, transitions []float32, rows []int32, coefficients []float32, members []int32, east int, north int, width int) {
+	switch {
+	case backend == simd.AVX2:
+		pathTransitionsAVX2F32(simd.Address(weights), simd.Address(totals), simd.Address(block), simd.Address(transitions), simd.Address(rows), simd.Address(coefficients), simd.Address(members), east, north, width)
+	case backend == simd.AVX512:
+		pathTransitionsAVX512F32(simd.Address(weights), simd.Address(totals), simd.Address(block), simd.Address(transitions), simd.Address(rows), simd.Address(coefficients), simd.Address(members), east, north, width)
+	default:
+		pathTransitionsGo(weights, totals, block, transitions, rows, coefficients, members, east, north, width)
+	}
+}
+
+//go:noescape
+func pathTransitionsAVX2F32(weights unsafe.Pointer, totals unsafe.Pointer, block unsafe.Pointer, transitions unsafe.Pointer, rows unsafe.Pointer, coefficients unsafe.Pointer, members unsafe.Pointer, east int, north int, width int)
+
+//go:noescape
+func pathTransitionsAVX512F32(weights unsafe.Pointer, totals unsafe.Pointer, block unsafe.Pointer, transitions unsafe.Pointer, rows unsafe.Pointer, coefficients unsafe.Pointer, members unsafe.Pointer, east int, north int, width int)
+
 func pathEmissions(backend simd.Backend, paths []float32, emissions []float32, nodes []float32, cells []int32, north int, blocks int) {
 	switch {
 	case backend == simd.AVX2:

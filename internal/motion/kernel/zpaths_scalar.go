@@ -17,58 +17,58 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 			v8 := v6 + v7
 			v9 := v8 + float32(1e-30)
 			v10 := float32(math.Sqrt(float64(v9)))
-			v11 := *simd.At(paths, p3+i5, 896)
+			v11 := *simd.At(paths, p3+i5, 1056)
 			v12 := *simd.At(shared, p1, 3)
 			v13 := v10 + v12
 			v14 := float32(simd.ScalarLogPositive(float64(v13)))
-			v11 += v14 * *simd.At(paths, p3+i5, 752)
+			v11 += v14 * *simd.At(paths, p3+i5, 912)
 			v15 := *simd.At(paths, p3+i5, 304)
 			v16 := *simd.At(shared, p1, 4)
 			v15 += v10 * v16
 			v17 := *simd.At(shared, p1, 3)
 			v18 := v15 + v17
 			v19 := float32(simd.ScalarLogPositive(float64(v18)))
-			v11 += v19 * *simd.At(paths, p3+i5, 768)
+			v11 += v19 * *simd.At(paths, p3+i5, 928)
 			v20 := *simd.At(shared, p1, 14)
-			v11 += v20 * *simd.At(paths, p3+i5, 784)
+			v11 += v20 * *simd.At(paths, p3+i5, 944)
 			v21 := *simd.At(shared, p1, 15)
-			v11 += v21 * *simd.At(paths, p3+i5, 800)
+			v11 += v21 * *simd.At(paths, p3+i5, 960)
 			v22 := *simd.At(shared, p1, 16)
-			v11 += v22 * *simd.At(paths, p3+i5, 816)
+			v11 += v22 * *simd.At(paths, p3+i5, 976)
 			v23 := max(float32(-12), v11)
 			v24 := min(float32(12), v23)
 			*simd.At(paths, p3+i5, 464) = v24
 		}
-		p3 += 1216
+		p3 += 1376
 	}
 	p25 := 0
 	for i26 := 0; i26 < blocks; i26 += 1 {
 		for i27 := 0; i27 < 16; i27 += 1 {
 			v28 := *simd.At(paths, p25+i27, 464)
 			v29 := float32(simd.ScalarExp(float64(v28)))
-			v30 := v29 * *simd.At(paths, p25+i27, 576)
+			v30 := v29 * *simd.At(paths, p25+i27, 736)
 			v31 := *simd.At(shared, p1, 1)
 			v32 := v30 + v31
 			v33 := float32(math.Sqrt(float64(v32)))
-			v34 := v29 * *simd.At(paths, p25+i27, 592)
+			v34 := v29 * *simd.At(paths, p25+i27, 752)
 			v35 := v34 / v33
-			v36 := v29 * *simd.At(paths, p25+i27, 608)
+			v36 := v29 * *simd.At(paths, p25+i27, 768)
 			v37 := *simd.At(shared, p1, 1)
 			v38 := v36 + v37
 			v39 := v35 * v35
 			v40 := v38 - v39
 			v41 := max(float32(0), v40)
 			v42 := float32(math.Sqrt(float64(v41)))
-			*simd.At(paths, p25+i27, 576) = v33
-			*simd.At(paths, p25+i27, 592) = v35
-			*simd.At(paths, p25+i27, 608) = v42
+			*simd.At(paths, p25+i27, 736) = v33
+			*simd.At(paths, p25+i27, 752) = v35
+			*simd.At(paths, p25+i27, 768) = v42
 		}
-		p25 += 1216
+		p25 += 1376
 	}
 	p43 := 0
 	for i44 := 0; i44 < blocks; i44 += 1 {
 		for i45 := 0; i45 < 16; i45 += 1 {
-			v46 := *simd.At(paths, p43+i45, 912)
+			v46 := *simd.At(paths, p43+i45, 1072)
 			v47 := *simd.At(draws, p2+i45, 32) * float32(2)
 			v48 := v46 * v47
 			v49 := float32(simd.ScalarExp(float64(v48)))
@@ -84,23 +84,23 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 			v56 := v54 * v55
 			v57 := v56 * *simd.At(draws, p2+i45, 0)
 			v58 := v56 * *simd.At(draws, p2+i45, 16)
-			v59 := *simd.At(paths, p43+i45, 576) * v57
-			v60 := *simd.At(paths, p43+i45, 592) * v57
-			v61 := *simd.At(paths, p43+i45, 608) * v58
+			v59 := *simd.At(paths, p43+i45, 736) * v57
+			v60 := *simd.At(paths, p43+i45, 752) * v57
+			v61 := *simd.At(paths, p43+i45, 768) * v58
 			v62 := v60 + v61
-			v63 := *simd.At(paths, p43+i45, 544) + v59
-			v64 := *simd.At(paths, p43+i45, 560) + v62
-			*simd.At(paths, p43+i45, 544) = v63
-			*simd.At(paths, p43+i45, 560) = v64
+			v63 := *simd.At(paths, p43+i45, 704) + v59
+			v64 := *simd.At(paths, p43+i45, 720) + v62
+			*simd.At(paths, p43+i45, 704) = v63
+			*simd.At(paths, p43+i45, 720) = v64
 		}
-		p43 += 1216
+		p43 += 1376
 		p2 += 48
 	}
 	p65 := 0
 	for i66 := 0; i66 < blocks; i66 += 1 {
 		for i67 := 0; i67 < 16; i67 += 1 {
-			v68 := *simd.At(paths, p65+i67, 544)
-			v69 := *simd.At(paths, p65+i67, 560)
+			v68 := *simd.At(paths, p65+i67, 704)
+			v69 := *simd.At(paths, p65+i67, 720)
 			v70 := *simd.At(paths, p65+i67, 64) - *simd.At(paths, p65+i67, 96)
 			v71 := *simd.At(paths, p65+i67, 80) - *simd.At(paths, p65+i67, 112)
 			v72 := *simd.At(shared, p1, 2)
@@ -108,14 +108,14 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 			v74 := v72 * v71
 			v75 := *simd.At(paths, p65+i67, 96) + v73
 			v76 := *simd.At(paths, p65+i67, 112) + v74
-			v68 += v75 * *simd.At(paths, p65+i67, 624)
-			v69 += v75 * *simd.At(paths, p65+i67, 640)
-			v68 += v76 * *simd.At(paths, p65+i67, 656)
-			v69 += v76 * *simd.At(paths, p65+i67, 672)
-			v68 += v73 * *simd.At(paths, p65+i67, 688)
-			v69 += v73 * *simd.At(paths, p65+i67, 704)
-			v68 += v74 * *simd.At(paths, p65+i67, 720)
-			v69 += v74 * *simd.At(paths, p65+i67, 736)
+			v68 += v75 * *simd.At(paths, p65+i67, 784)
+			v69 += v75 * *simd.At(paths, p65+i67, 800)
+			v68 += v76 * *simd.At(paths, p65+i67, 816)
+			v69 += v76 * *simd.At(paths, p65+i67, 832)
+			v68 += v73 * *simd.At(paths, p65+i67, 848)
+			v69 += v73 * *simd.At(paths, p65+i67, 864)
+			v68 += v74 * *simd.At(paths, p65+i67, 880)
+			v69 += v74 * *simd.At(paths, p65+i67, 896)
 			v77 := *simd.At(shared, p1, 9)
 			v78 := v68 * v68
 			v79 := v69 * v69
@@ -126,16 +126,16 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 			v84 := min(float32(1), v83)
 			v85 := v84 * v68
 			v86 := v84 * v69
-			*simd.At(paths, p65+i67, 544) = v85
-			*simd.At(paths, p65+i67, 560) = v86
+			*simd.At(paths, p65+i67, 704) = v85
+			*simd.At(paths, p65+i67, 720) = v86
 		}
-		p65 += 1216
+		p65 += 1376
 	}
 	p87 := 0
 	for i88 := 0; i88 < blocks; i88 += 1 {
 		for i89 := 0; i89 < 16; i89 += 1 {
-			v90 := *simd.At(paths, p87+i89, 544) - *simd.At(paths, p87+i89, 64)
-			v91 := *simd.At(paths, p87+i89, 560) - *simd.At(paths, p87+i89, 80)
+			v90 := *simd.At(paths, p87+i89, 704) - *simd.At(paths, p87+i89, 64)
+			v91 := *simd.At(paths, p87+i89, 720) - *simd.At(paths, p87+i89, 80)
 			v92 := *simd.At(shared, p1, 5)
 			v93 := v92 * v90
 			v94 := v92 * v91
@@ -143,8 +143,8 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 			v96 := *simd.At(paths, p87+i89, 80) + v94
 			*simd.At(paths, p87+i89, 64) = v95
 			*simd.At(paths, p87+i89, 80) = v96
-			v97 := *simd.At(paths, p87+i89, 544) - *simd.At(paths, p87+i89, 96)
-			v98 := *simd.At(paths, p87+i89, 560) - *simd.At(paths, p87+i89, 112)
+			v97 := *simd.At(paths, p87+i89, 704) - *simd.At(paths, p87+i89, 96)
+			v98 := *simd.At(paths, p87+i89, 720) - *simd.At(paths, p87+i89, 112)
 			v99 := *simd.At(shared, p1, 6)
 			v100 := v99 * v97
 			v101 := v99 * v98
@@ -163,20 +163,20 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 			v112 := v111 + *simd.At(paths, p87+i89, 304)
 			*simd.At(paths, p87+i89, 304) = v112
 			v113 := *simd.At(shared, p1, 0)
-			v114 := v113 * *simd.At(paths, p87+i89, 544)
-			v115 := v113 * *simd.At(paths, p87+i89, 560)
-			*simd.At(paths, p87+i89, 544) = v114
-			*simd.At(paths, p87+i89, 560) = v115
+			v114 := v113 * *simd.At(paths, p87+i89, 704)
+			v115 := v113 * *simd.At(paths, p87+i89, 720)
+			*simd.At(paths, p87+i89, 704) = v114
+			*simd.At(paths, p87+i89, 720) = v115
 		}
-		p87 += 1216
+		p87 += 1376
 	}
 	if sphere {
 		p116 := 0
 		for i117 := 0; i117 < blocks; i117 += 1 {
 			for i118 := 0; i118 < 16; i118 += 1 {
 				v119 := *simd.At(shared, p1, 11)
-				v120 := v119 * *simd.At(paths, p116+i118, 544)
-				v121 := v119 * *simd.At(paths, p116+i118, 560)
+				v120 := v119 * *simd.At(paths, p116+i118, 704)
+				v121 := v119 * *simd.At(paths, p116+i118, 720)
 				v122 := v120 * v120
 				v123 := v121 * v121
 				v124 := v122 + v123
@@ -192,8 +192,8 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 				v128 = v128*v127 + float32(0.008333333333333333)
 				v128 = v128*v127 + float32(-0.16666666666666666)
 				v128 = v128*v127 + float32(1)
-				v129 := v128 * *simd.At(paths, p116+i118, 544)
-				v130 := v128 * *simd.At(paths, p116+i118, 560)
+				v129 := v128 * *simd.At(paths, p116+i118, 704)
+				v130 := v128 * *simd.At(paths, p116+i118, 720)
 				v131 := v119 * v129
 				v132 := v119 * v130
 				v133 := v126 * *simd.At(paths, p116+i118, 32)
@@ -213,8 +213,8 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 				v147 := *simd.At(paths, p116+i118, 48) * v131
 				v148 := v147 * v146
 				v149 := v130 - v148
-				*simd.At(paths, p116+i118, 544) = v146
-				*simd.At(paths, p116+i118, 560) = v149
+				*simd.At(paths, p116+i118, 704) = v146
+				*simd.At(paths, p116+i118, 720) = v149
 				v150 := v146 * v119
 				v151 := *simd.At(paths, p116+i118, 48) + v138
 				v152 := v150 * v151
@@ -227,14 +227,14 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 				*simd.At(paths, p116+i118, 32) = v143
 				*simd.At(paths, p116+i118, 48) = v138
 			}
-			p116 += 1216
+			p116 += 1376
 		}
 		p158 := 0
 		for i159 := 0; i159 < blocks; i159 += 1 {
 			for i160 := 0; i160 < 16; i160 += 1 {
 				v161 := *simd.At(shared, p1, 11)
-				v162 := v161 * *simd.At(paths, p158+i160, 544)
-				v163 := v161 * *simd.At(paths, p158+i160, 560)
+				v162 := v161 * *simd.At(paths, p158+i160, 704)
+				v163 := v161 * *simd.At(paths, p158+i160, 720)
 				v164 := float32(1) * float32(1)
 				v165 := v162 * v162
 				v166 := v164 + v165
@@ -249,7 +249,7 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 				v175 := v172 * float32(9)
 				v176 := v175 + float32(15)
 				v177 := v174 / v176
-				v178 := *simd.At(paths, p158+i160, 544) * v170
+				v178 := *simd.At(paths, p158+i160, 704) * v170
 				v179 := v178 * v177
 				v180 := v163 * v163
 				v181 := min(float32(1), v180)
@@ -257,9 +257,9 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 				v182 = v182*v181 + float32(0.075)
 				v182 = v182*v181 + float32(0.16666666666666666)
 				v182 = v182*v181 + float32(1)
-				v183 := *simd.At(paths, p158+i160, 560) * v182
-				*simd.At(paths, p158+i160, 544) = v179
-				*simd.At(paths, p158+i160, 560) = v183
+				v183 := *simd.At(paths, p158+i160, 720) * v182
+				*simd.At(paths, p158+i160, 704) = v179
+				*simd.At(paths, p158+i160, 720) = v183
 				v184 := *simd.At(paths, p158+i160, 464) * *simd.At(paths, p158+i160, 464)
 				v185 := float32(1) - v184
 				v186 := *simd.At(paths, p158+i160, 464) * float32(-2)
@@ -284,14 +284,14 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 				*simd.At(paths, p158+i160, 96) = v199
 				*simd.At(paths, p158+i160, 112) = v202
 			}
-			p158 += 1216
+			p158 += 1376
 		}
 	}
 	p203 := 0
 	for i204 := 0; i204 < blocks; i204 += 1 {
 		for i205 := 0; i205 < 16; i205 += 1 {
-			v206 := *simd.At(paths, p203+i205, 0) + *simd.At(paths, p203+i205, 544)
-			v207 := *simd.At(paths, p203+i205, 16) + *simd.At(paths, p203+i205, 560)
+			v206 := *simd.At(paths, p203+i205, 0) + *simd.At(paths, p203+i205, 704)
+			v207 := *simd.At(paths, p203+i205, 16) + *simd.At(paths, p203+i205, 720)
 			*simd.At(paths, p203+i205, 0) = v206
 			*simd.At(paths, p203+i205, 16) = v207
 			v208 := *simd.At(shared, p1, 21)
@@ -329,7 +329,7 @@ func pathStepGo(paths []float32, draws []float32, shared []float32, blocks int, 
 			}
 			*simd.At(paths, p203+i205, 448) = v225
 		}
-		p203 += 1216
+		p203 += 1376
 	}
 }
 
@@ -344,64 +344,64 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v8 := v6 + v7
 			v9 := v8 + float32(1e-30)
 			v10 := float32(math.Sqrt(float64(v9)))
-			v11 := *simd.At(paths, p3+i5, 896)
-			v12 := *simd.At(paths, p3+i5, 1120)
+			v11 := *simd.At(paths, p3+i5, 1056)
+			v12 := *simd.At(paths, p3+i5, 1280)
 			v13 := *simd.At(shared, p1, 3)
 			v14 := v10 + v13
 			v15 := float32(simd.ScalarLogPositive(float64(v14)))
-			v11 += v15 * *simd.At(paths, p3+i5, 752)
-			v12 += v15 * *simd.At(paths, p3+i5, 1136)
+			v11 += v15 * *simd.At(paths, p3+i5, 912)
+			v12 += v15 * *simd.At(paths, p3+i5, 1296)
 			v16 := *simd.At(paths, p3+i5, 304)
 			v17 := *simd.At(shared, p1, 4)
 			v16 += v10 * v17
 			v18 := *simd.At(shared, p1, 3)
 			v19 := v16 + v18
 			v20 := float32(simd.ScalarLogPositive(float64(v19)))
-			v11 += v20 * *simd.At(paths, p3+i5, 768)
+			v11 += v20 * *simd.At(paths, p3+i5, 928)
 			v21 := *simd.At(shared, p1, 14)
-			v11 += v21 * *simd.At(paths, p3+i5, 784)
+			v11 += v21 * *simd.At(paths, p3+i5, 944)
 			v22 := *simd.At(shared, p1, 15)
-			v11 += v22 * *simd.At(paths, p3+i5, 800)
-			v12 += v22 * *simd.At(paths, p3+i5, 1152)
+			v11 += v22 * *simd.At(paths, p3+i5, 960)
+			v12 += v22 * *simd.At(paths, p3+i5, 1312)
 			v23 := *simd.At(shared, p1, 16)
-			v11 += v23 * *simd.At(paths, p3+i5, 816)
-			v12 += v23 * *simd.At(paths, p3+i5, 1168)
+			v11 += v23 * *simd.At(paths, p3+i5, 976)
+			v12 += v23 * *simd.At(paths, p3+i5, 1328)
 			v24 := *simd.At(paths, p3+i5, 368)
 			v25 := *simd.At(shared, p1, 4)
 			v24 += v10 * v25
 			v26 := *simd.At(shared, p1, 3)
 			v27 := v24 + v26
 			v28 := float32(simd.ScalarLogPositive(float64(v27)))
-			v11 += v28 * *simd.At(paths, p3+i5, 832)
+			v11 += v28 * *simd.At(paths, p3+i5, 992)
 			v29 := *simd.At(paths, p3+i5, 384)
 			v30 := *simd.At(shared, p1, 4)
 			v29 += v10 * v30
 			v31 := *simd.At(shared, p1, 3)
 			v32 := v29 + v31
 			v33 := float32(simd.ScalarLogPositive(float64(v32)))
-			v11 += v33 * *simd.At(paths, p3+i5, 848)
+			v11 += v33 * *simd.At(paths, p3+i5, 1008)
 			v34 := *simd.At(paths, p3+i5, 400)
 			v35 := *simd.At(shared, p1, 4)
 			v34 += v10 * v35
 			v36 := *simd.At(shared, p1, 3)
 			v37 := v34 + v36
 			v38 := float32(simd.ScalarLogPositive(float64(v37)))
-			v11 += v38 * *simd.At(paths, p3+i5, 864)
-			v12 += v38 * *simd.At(paths, p3+i5, 1184)
+			v11 += v38 * *simd.At(paths, p3+i5, 1024)
+			v12 += v38 * *simd.At(paths, p3+i5, 1344)
 			v39 := *simd.At(paths, p3+i5, 416)
 			v40 := *simd.At(shared, p1, 4)
 			v39 += v10 * v40
 			v41 := *simd.At(shared, p1, 3)
 			v42 := v39 + v41
 			v43 := float32(simd.ScalarLogPositive(float64(v42)))
-			v11 += v43 * *simd.At(paths, p3+i5, 880)
-			v12 += v43 * *simd.At(paths, p3+i5, 1200)
+			v11 += v43 * *simd.At(paths, p3+i5, 1040)
+			v12 += v43 * *simd.At(paths, p3+i5, 1360)
 			v44 := max(float32(-12), v11)
 			v45 := min(float32(12), v44)
 			*simd.At(paths, p3+i5, 464) = v45
 			*simd.At(paths, p3+i5, 480) = v12
 		}
-		p3 += 1216
+		p3 += 1376
 	}
 	p46 := 0
 	for i47 := 0; i47 < blocks; i47 += 1 {
@@ -422,42 +422,42 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v60 := *simd.At(paths, p46+i48, 80) - *simd.At(paths, p46+i48, 112)
 			v61 := v55 * v59
 			v61 += v56 * v60
-			v57 += v61 * *simd.At(paths, p46+i48, 944)
+			v57 += v61 * *simd.At(paths, p46+i48, 1104)
 			v62 := *simd.At(paths, p46+i48, 64) - *simd.At(paths, p46+i48, 128)
 			v63 := *simd.At(paths, p46+i48, 80) - *simd.At(paths, p46+i48, 144)
 			v64 := v55 * v62
 			v64 += v56 * v63
-			v57 += v64 * *simd.At(paths, p46+i48, 960)
+			v57 += v64 * *simd.At(paths, p46+i48, 1120)
 			v65 := v55 * *simd.At(paths, p46+i48, 160)
 			v65 += v56 * *simd.At(paths, p46+i48, 176)
-			v57 += v65 * *simd.At(paths, p46+i48, 976)
+			v57 += v65 * *simd.At(paths, p46+i48, 1136)
 			v66 := v55 * *simd.At(paths, p46+i48, 192)
 			v66 += v56 * *simd.At(paths, p46+i48, 208)
-			v57 += v66 * *simd.At(paths, p46+i48, 992)
+			v57 += v66 * *simd.At(paths, p46+i48, 1152)
 			v67 := v55 * *simd.At(paths, p46+i48, 224)
 			v67 += v56 * *simd.At(paths, p46+i48, 240)
-			v57 += v67 * *simd.At(paths, p46+i48, 1008)
+			v57 += v67 * *simd.At(paths, p46+i48, 1168)
 			v68 := v55 * *simd.At(paths, p46+i48, 256)
 			v68 += v56 * *simd.At(paths, p46+i48, 272)
-			v57 += v68 * *simd.At(paths, p46+i48, 1024)
+			v57 += v68 * *simd.At(paths, p46+i48, 1184)
 			v69 := *simd.At(paths, p46+i48, 64) - *simd.At(paths, p46+i48, 128)
 			v70 := *simd.At(paths, p46+i48, 80) - *simd.At(paths, p46+i48, 144)
 			v71 := v55 * v70
 			v71 -= v56 * v69
-			v58 += v71 * *simd.At(paths, p46+i48, 1040)
+			v58 += v71 * *simd.At(paths, p46+i48, 1200)
 			v72 := v55 * *simd.At(paths, p46+i48, 176)
 			v72 -= v56 * *simd.At(paths, p46+i48, 160)
-			v58 += v72 * *simd.At(paths, p46+i48, 1056)
+			v58 += v72 * *simd.At(paths, p46+i48, 1216)
 			v73 := v55 * *simd.At(paths, p46+i48, 208)
 			v73 -= v56 * *simd.At(paths, p46+i48, 192)
-			v58 += v73 * *simd.At(paths, p46+i48, 1072)
+			v58 += v73 * *simd.At(paths, p46+i48, 1232)
 			v74 := v55 * *simd.At(paths, p46+i48, 240)
 			v74 -= v56 * *simd.At(paths, p46+i48, 224)
-			v58 += v74 * *simd.At(paths, p46+i48, 1088)
+			v58 += v74 * *simd.At(paths, p46+i48, 1248)
 			v75 := v55 * *simd.At(paths, p46+i48, 272)
 			v75 -= v56 * *simd.At(paths, p46+i48, 256)
-			v58 += v75 * *simd.At(paths, p46+i48, 1104)
-			v76 := v57 + *simd.At(paths, p46+i48, 928)
+			v58 += v75 * *simd.At(paths, p46+i48, 1264)
+			v76 := v57 + *simd.At(paths, p46+i48, 1088)
 			v77 := *simd.At(paths, p46+i48, 64) * *simd.At(paths, p46+i48, 64)
 			v78 := *simd.At(paths, p46+i48, 80) * *simd.At(paths, p46+i48, 80)
 			v79 := v77 + v78
@@ -473,14 +473,14 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v89 := v84 * v56
 			v90 := v85 * v55
 			v91 := v89 + v90
-			v92 := v88 + *simd.At(paths, p46+i48, 544)
-			v93 := v91 + *simd.At(paths, p46+i48, 560)
-			*simd.At(paths, p46+i48, 544) = v92
-			*simd.At(paths, p46+i48, 560) = v93
+			v92 := v88 + *simd.At(paths, p46+i48, 704)
+			v93 := v91 + *simd.At(paths, p46+i48, 720)
+			*simd.At(paths, p46+i48, 704) = v92
+			*simd.At(paths, p46+i48, 720) = v93
 			v94 := v83 * *simd.At(paths, p46+i48, 480)
 			*simd.At(paths, p46+i48, 480) = v94
 		}
-		p46 += 1216
+		p46 += 1376
 	}
 	p95 := 0
 	for i96 := 0; i96 < blocks; i96 += 1 {
@@ -500,14 +500,14 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v108 += v106 * *simd.At(paths, p95+i97, 496)
 			v109 += v107 * *simd.At(paths, p95+i97, 512)
 			v110 := v106 * *simd.At(paths, p95+i97, 512)
-			v111 := *simd.At(paths, p95+i97, 576) * v108
-			v111 += *simd.At(paths, p95+i97, 592) * v110
-			v112 := *simd.At(paths, p95+i97, 592) * v108
-			v112 += *simd.At(paths, p95+i97, 608) * v110
-			v113 := *simd.At(paths, p95+i97, 576) * v110
-			v113 += *simd.At(paths, p95+i97, 592) * v109
-			v114 := *simd.At(paths, p95+i97, 592) * v110
-			v114 += *simd.At(paths, p95+i97, 608) * v109
+			v111 := *simd.At(paths, p95+i97, 736) * v108
+			v111 += *simd.At(paths, p95+i97, 752) * v110
+			v112 := *simd.At(paths, p95+i97, 752) * v108
+			v112 += *simd.At(paths, p95+i97, 768) * v110
+			v113 := *simd.At(paths, p95+i97, 736) * v110
+			v113 += *simd.At(paths, p95+i97, 752) * v109
+			v114 := *simd.At(paths, p95+i97, 752) * v110
+			v114 += *simd.At(paths, p95+i97, 768) * v109
 			v115 := v111 * v108
 			v115 += v112 * v110
 			v116 := v111 * v110
@@ -518,7 +518,7 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			*simd.At(paths, p95+i97, 512) = v116
 			*simd.At(paths, p95+i97, 528) = v117
 		}
-		p95 += 1216
+		p95 += 1376
 	}
 	p118 := 0
 	for i119 := 0; i119 < blocks; i119 += 1 {
@@ -533,16 +533,16 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v128 := v126 - v127
 			v129 := max(float32(0), v128)
 			v130 := float32(math.Sqrt(float64(v129)))
-			*simd.At(paths, p118+i120, 576) = v123
-			*simd.At(paths, p118+i120, 592) = v124
-			*simd.At(paths, p118+i120, 608) = v130
+			*simd.At(paths, p118+i120, 736) = v123
+			*simd.At(paths, p118+i120, 752) = v124
+			*simd.At(paths, p118+i120, 768) = v130
 		}
-		p118 += 1216
+		p118 += 1376
 	}
 	p131 := 0
 	for i132 := 0; i132 < blocks; i132 += 1 {
 		for i133 := 0; i133 < 16; i133 += 1 {
-			v134 := *simd.At(paths, p131+i133, 912)
+			v134 := *simd.At(paths, p131+i133, 1072)
 			v135 := *simd.At(draws, p2+i133, 32) * float32(2)
 			v136 := v134 * v135
 			v137 := float32(simd.ScalarExp(float64(v136)))
@@ -558,23 +558,23 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v144 := v142 * v143
 			v145 := v144 * *simd.At(draws, p2+i133, 0)
 			v146 := v144 * *simd.At(draws, p2+i133, 16)
-			v147 := *simd.At(paths, p131+i133, 576) * v145
-			v148 := *simd.At(paths, p131+i133, 592) * v145
-			v149 := *simd.At(paths, p131+i133, 608) * v146
+			v147 := *simd.At(paths, p131+i133, 736) * v145
+			v148 := *simd.At(paths, p131+i133, 752) * v145
+			v149 := *simd.At(paths, p131+i133, 768) * v146
 			v150 := v148 + v149
-			v151 := *simd.At(paths, p131+i133, 544) + v147
-			v152 := *simd.At(paths, p131+i133, 560) + v150
-			*simd.At(paths, p131+i133, 544) = v151
-			*simd.At(paths, p131+i133, 560) = v152
+			v151 := *simd.At(paths, p131+i133, 704) + v147
+			v152 := *simd.At(paths, p131+i133, 720) + v150
+			*simd.At(paths, p131+i133, 704) = v151
+			*simd.At(paths, p131+i133, 720) = v152
 		}
-		p131 += 1216
+		p131 += 1376
 		p2 += 48
 	}
 	p153 := 0
 	for i154 := 0; i154 < blocks; i154 += 1 {
 		for i155 := 0; i155 < 16; i155 += 1 {
-			v156 := *simd.At(paths, p153+i155, 544)
-			v157 := *simd.At(paths, p153+i155, 560)
+			v156 := *simd.At(paths, p153+i155, 704)
+			v157 := *simd.At(paths, p153+i155, 720)
 			v158 := *simd.At(paths, p153+i155, 64) - *simd.At(paths, p153+i155, 96)
 			v159 := *simd.At(paths, p153+i155, 80) - *simd.At(paths, p153+i155, 112)
 			v160 := *simd.At(shared, p1, 2)
@@ -582,14 +582,14 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v162 := v160 * v159
 			v163 := *simd.At(paths, p153+i155, 96) + v161
 			v164 := *simd.At(paths, p153+i155, 112) + v162
-			v156 += v163 * *simd.At(paths, p153+i155, 624)
-			v157 += v163 * *simd.At(paths, p153+i155, 640)
-			v156 += v164 * *simd.At(paths, p153+i155, 656)
-			v157 += v164 * *simd.At(paths, p153+i155, 672)
-			v156 += v161 * *simd.At(paths, p153+i155, 688)
-			v157 += v161 * *simd.At(paths, p153+i155, 704)
-			v156 += v162 * *simd.At(paths, p153+i155, 720)
-			v157 += v162 * *simd.At(paths, p153+i155, 736)
+			v156 += v163 * *simd.At(paths, p153+i155, 784)
+			v157 += v163 * *simd.At(paths, p153+i155, 800)
+			v156 += v164 * *simd.At(paths, p153+i155, 816)
+			v157 += v164 * *simd.At(paths, p153+i155, 832)
+			v156 += v161 * *simd.At(paths, p153+i155, 848)
+			v157 += v161 * *simd.At(paths, p153+i155, 864)
+			v156 += v162 * *simd.At(paths, p153+i155, 880)
+			v157 += v162 * *simd.At(paths, p153+i155, 896)
 			v165 := *simd.At(shared, p1, 9)
 			v166 := v156 * v156
 			v167 := v157 * v157
@@ -600,16 +600,16 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v172 := min(float32(1), v171)
 			v173 := v172 * v156
 			v174 := v172 * v157
-			*simd.At(paths, p153+i155, 544) = v173
-			*simd.At(paths, p153+i155, 560) = v174
+			*simd.At(paths, p153+i155, 704) = v173
+			*simd.At(paths, p153+i155, 720) = v174
 		}
-		p153 += 1216
+		p153 += 1376
 	}
 	p175 := 0
 	for i176 := 0; i176 < blocks; i176 += 1 {
 		for i177 := 0; i177 < 16; i177 += 1 {
-			v178 := *simd.At(paths, p175+i177, 544) - *simd.At(paths, p175+i177, 64)
-			v179 := *simd.At(paths, p175+i177, 560) - *simd.At(paths, p175+i177, 80)
+			v178 := *simd.At(paths, p175+i177, 704) - *simd.At(paths, p175+i177, 64)
+			v179 := *simd.At(paths, p175+i177, 720) - *simd.At(paths, p175+i177, 80)
 			v180 := *simd.At(shared, p1, 5)
 			v181 := v180 * v178
 			v182 := v180 * v179
@@ -617,8 +617,8 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v184 := *simd.At(paths, p175+i177, 80) + v182
 			*simd.At(paths, p175+i177, 64) = v183
 			*simd.At(paths, p175+i177, 80) = v184
-			v185 := *simd.At(paths, p175+i177, 544) - *simd.At(paths, p175+i177, 96)
-			v186 := *simd.At(paths, p175+i177, 560) - *simd.At(paths, p175+i177, 112)
+			v185 := *simd.At(paths, p175+i177, 704) - *simd.At(paths, p175+i177, 96)
+			v186 := *simd.At(paths, p175+i177, 720) - *simd.At(paths, p175+i177, 112)
 			v187 := *simd.At(shared, p1, 6)
 			v188 := v187 * v185
 			v189 := v187 * v186
@@ -631,8 +631,8 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v194 := v192 + v193
 			v195 := v194 + float32(1e-30)
 			v196 := float32(math.Sqrt(float64(v195)))
-			v197 := *simd.At(paths, p175+i177, 544) - *simd.At(paths, p175+i177, 128)
-			v198 := *simd.At(paths, p175+i177, 560) - *simd.At(paths, p175+i177, 144)
+			v197 := *simd.At(paths, p175+i177, 704) - *simd.At(paths, p175+i177, 128)
+			v198 := *simd.At(paths, p175+i177, 720) - *simd.At(paths, p175+i177, 144)
 			v199 := *simd.At(shared, p1, 7)
 			v200 := v199 * v197
 			v201 := v199 * v198
@@ -691,20 +691,20 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			v238 := v237 + *simd.At(paths, p175+i177, 416)
 			*simd.At(paths, p175+i177, 416) = v238
 			v239 := *simd.At(shared, p1, 0)
-			v240 := v239 * *simd.At(paths, p175+i177, 544)
-			v241 := v239 * *simd.At(paths, p175+i177, 560)
-			*simd.At(paths, p175+i177, 544) = v240
-			*simd.At(paths, p175+i177, 560) = v241
+			v240 := v239 * *simd.At(paths, p175+i177, 704)
+			v241 := v239 * *simd.At(paths, p175+i177, 720)
+			*simd.At(paths, p175+i177, 704) = v240
+			*simd.At(paths, p175+i177, 720) = v241
 		}
-		p175 += 1216
+		p175 += 1376
 	}
 	if sphere {
 		p242 := 0
 		for i243 := 0; i243 < blocks; i243 += 1 {
 			for i244 := 0; i244 < 16; i244 += 1 {
 				v245 := *simd.At(shared, p1, 11)
-				v246 := v245 * *simd.At(paths, p242+i244, 544)
-				v247 := v245 * *simd.At(paths, p242+i244, 560)
+				v246 := v245 * *simd.At(paths, p242+i244, 704)
+				v247 := v245 * *simd.At(paths, p242+i244, 720)
 				v248 := v246 * v246
 				v249 := v247 * v247
 				v250 := v248 + v249
@@ -720,8 +720,8 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 				v254 = v254*v253 + float32(0.008333333333333333)
 				v254 = v254*v253 + float32(-0.16666666666666666)
 				v254 = v254*v253 + float32(1)
-				v255 := v254 * *simd.At(paths, p242+i244, 544)
-				v256 := v254 * *simd.At(paths, p242+i244, 560)
+				v255 := v254 * *simd.At(paths, p242+i244, 704)
+				v256 := v254 * *simd.At(paths, p242+i244, 720)
 				v257 := v245 * v255
 				v258 := v245 * v256
 				v259 := v252 * *simd.At(paths, p242+i244, 32)
@@ -741,8 +741,8 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 				v273 := *simd.At(paths, p242+i244, 48) * v257
 				v274 := v273 * v272
 				v275 := v256 - v274
-				*simd.At(paths, p242+i244, 544) = v272
-				*simd.At(paths, p242+i244, 560) = v275
+				*simd.At(paths, p242+i244, 704) = v272
+				*simd.At(paths, p242+i244, 720) = v275
 				v276 := v272 * v245
 				v277 := *simd.At(paths, p242+i244, 48) + v264
 				v278 := v276 * v277
@@ -755,14 +755,14 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 				*simd.At(paths, p242+i244, 32) = v269
 				*simd.At(paths, p242+i244, 48) = v264
 			}
-			p242 += 1216
+			p242 += 1376
 		}
 		p284 := 0
 		for i285 := 0; i285 < blocks; i285 += 1 {
 			for i286 := 0; i286 < 16; i286 += 1 {
 				v287 := *simd.At(shared, p1, 11)
-				v288 := v287 * *simd.At(paths, p284+i286, 544)
-				v289 := v287 * *simd.At(paths, p284+i286, 560)
+				v288 := v287 * *simd.At(paths, p284+i286, 704)
+				v289 := v287 * *simd.At(paths, p284+i286, 720)
 				v290 := float32(1) * float32(1)
 				v291 := v288 * v288
 				v292 := v290 + v291
@@ -777,7 +777,7 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 				v301 := v298 * float32(9)
 				v302 := v301 + float32(15)
 				v303 := v300 / v302
-				v304 := *simd.At(paths, p284+i286, 544) * v296
+				v304 := *simd.At(paths, p284+i286, 704) * v296
 				v305 := v304 * v303
 				v306 := v289 * v289
 				v307 := min(float32(1), v306)
@@ -785,9 +785,9 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 				v308 = v308*v307 + float32(0.075)
 				v308 = v308*v307 + float32(0.16666666666666666)
 				v308 = v308*v307 + float32(1)
-				v309 := *simd.At(paths, p284+i286, 560) * v308
-				*simd.At(paths, p284+i286, 544) = v305
-				*simd.At(paths, p284+i286, 560) = v309
+				v309 := *simd.At(paths, p284+i286, 720) * v308
+				*simd.At(paths, p284+i286, 704) = v305
+				*simd.At(paths, p284+i286, 720) = v309
 				v310 := *simd.At(paths, p284+i286, 464) * *simd.At(paths, p284+i286, 464)
 				v311 := float32(1) - v310
 				v312 := *simd.At(paths, p284+i286, 464) * float32(-2)
@@ -852,14 +852,14 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 				*simd.At(paths, p284+i286, 256) = v355
 				*simd.At(paths, p284+i286, 272) = v358
 			}
-			p284 += 1216
+			p284 += 1376
 		}
 	}
 	p359 := 0
 	for i360 := 0; i360 < blocks; i360 += 1 {
 		for i361 := 0; i361 < 16; i361 += 1 {
-			v362 := *simd.At(paths, p359+i361, 0) + *simd.At(paths, p359+i361, 544)
-			v363 := *simd.At(paths, p359+i361, 16) + *simd.At(paths, p359+i361, 560)
+			v362 := *simd.At(paths, p359+i361, 0) + *simd.At(paths, p359+i361, 704)
+			v363 := *simd.At(paths, p359+i361, 16) + *simd.At(paths, p359+i361, 720)
 			*simd.At(paths, p359+i361, 0) = v362
 			*simd.At(paths, p359+i361, 16) = v363
 			v364 := *simd.At(shared, p1, 21)
@@ -897,7 +897,143 @@ func pathStepInHeadingGo(paths []float32, draws []float32, shared []float32, blo
 			}
 			*simd.At(paths, p359+i361, 448) = v381
 		}
-		p359 += 1216
+		p359 += 1376
+	}
+}
+
+func pathSwitchingTermsGo(paths []float32, shared []float32, blocks int) {
+	p1 := 0
+	p2 := 0
+	for i3 := 0; i3 < blocks; i3 += 1 {
+		for i4 := 0; i4 < 16; i4 += 1 {
+			v5 := *simd.At(paths, p2+i4, 64) * *simd.At(paths, p2+i4, 64)
+			v6 := *simd.At(paths, p2+i4, 80) * *simd.At(paths, p2+i4, 80)
+			v7 := v5 + v6
+			v8 := v7 + float32(1e-30)
+			v9 := float32(math.Sqrt(float64(v8)))
+			v10 := *simd.At(paths, p2+i4, 64) * *simd.At(paths, p2+i4, 64)
+			v11 := *simd.At(paths, p2+i4, 80) * *simd.At(paths, p2+i4, 80)
+			v12 := v10 + v11
+			v13 := v12 + float32(1e-30)
+			v14 := float32(math.Sqrt(float64(v13)))
+			v15 := float32(1) / v14
+			v16 := v15 * *simd.At(paths, p2+i4, 64)
+			v17 := v15 * *simd.At(paths, p2+i4, 80)
+			v18 := *simd.At(paths, p2+i4, 64) * *simd.At(paths, p2+i4, 64)
+			v19 := *simd.At(paths, p2+i4, 80) * *simd.At(paths, p2+i4, 80)
+			v20 := v18 + v19
+			v21 := *simd.At(shared, p1, 3)
+			v22 := v21 * v21
+			v23 := v22 + v20
+			v24 := v20 / v23
+			v25 := *simd.At(shared, p1, 3)
+			v26 := v9 + v25
+			v27 := float32(simd.ScalarLogPositive(float64(v26)))
+			*simd.At(paths, p2+i4, 544) = v27
+			v28 := *simd.At(shared, p1, 15)
+			*simd.At(paths, p2+i4, 560) = v28
+			v29 := *simd.At(shared, p1, 16)
+			*simd.At(paths, p2+i4, 576) = v29
+			v30 := *simd.At(paths, p2+i4, 368)
+			v31 := *simd.At(shared, p1, 4)
+			v30 += v9 * v31
+			v32 := *simd.At(shared, p1, 3)
+			v33 := v30 + v32
+			v34 := float32(simd.ScalarLogPositive(float64(v33)))
+			*simd.At(paths, p2+i4, 592) = v34
+			v35 := *simd.At(paths, p2+i4, 400)
+			v36 := *simd.At(shared, p1, 4)
+			v35 += v9 * v36
+			v37 := *simd.At(shared, p1, 3)
+			v38 := v35 + v37
+			v39 := float32(simd.ScalarLogPositive(float64(v38)))
+			*simd.At(paths, p2+i4, 608) = v39
+			v40 := *simd.At(paths, p2+i4, 416)
+			v41 := *simd.At(shared, p1, 4)
+			v40 += v9 * v41
+			v42 := *simd.At(shared, p1, 3)
+			v43 := v40 + v42
+			v44 := float32(simd.ScalarLogPositive(float64(v43)))
+			*simd.At(paths, p2+i4, 624) = v44
+			*simd.At(paths, p2+i4, 640) = v16
+			*simd.At(paths, p2+i4, 656) = v17
+			v45 := v16 * *simd.At(paths, p2+i4, 160)
+			v45 += v17 * *simd.At(paths, p2+i4, 176)
+			v46 := v45 * v24
+			*simd.At(paths, p2+i4, 672) = v46
+			v47 := v16 * *simd.At(paths, p2+i4, 176)
+			v47 -= v17 * *simd.At(paths, p2+i4, 160)
+			v48 := v47 * v24
+			*simd.At(paths, p2+i4, 688) = v48
+		}
+		p2 += 1376
+	}
+}
+
+func pathTransitionsGo(weights []float32, totals []float32, block []float32, transitions []float32, rows []int32, coefficients []float32, members []int32, east int, north int, width int) {
+	p1 := 0
+	p2 := 0
+	for i3 := 0; i3 < 16; i3 += 1 {
+		p4 := 0
+		p5 := 0
+		i6 := int(*simd.At(rows, p5+i3, 0))
+		p7 := p4 + i6
+		p8 := 0
+		p9 := 0
+		i10 := int(*simd.At(members, p9+i3, 0))
+		p11 := p8 + i10
+		i12 := east
+		v13 := float32(0)
+		for i14 := 0; i14 < width; i14 += 1 {
+			v15 := *simd.At(coefficients, p11, 0)
+			v16 := float32(0)
+			v17 := *simd.At(block, p2, 544)
+			v15 += v17 * *simd.At(coefficients, p11, 1)
+			v18 := *simd.At(block, p2, 560)
+			v16 += v18 * *simd.At(coefficients, p11, 2)
+			v19 := *simd.At(block, p2, 576)
+			v15 += v19 * *simd.At(coefficients, p11, 3)
+			v20 := *simd.At(block, p2, 592)
+			v16 += v20 * *simd.At(coefficients, p11, 4)
+			v21 := *simd.At(block, p2, 608)
+			v15 += v21 * *simd.At(coefficients, p11, 5)
+			v22 := *simd.At(block, p2, 624)
+			v16 += v22 * *simd.At(coefficients, p11, 6)
+			v23 := *simd.At(block, p2, 640)
+			v15 += v23 * *simd.At(coefficients, p11, 7)
+			v24 := *simd.At(block, p2, 656)
+			v16 += v24 * *simd.At(coefficients, p11, 8)
+			v25 := *simd.At(block, p2, 672)
+			v15 += v25 * *simd.At(coefficients, p11, 9)
+			v26 := *simd.At(block, p2, 688)
+			v16 += v26 * *simd.At(coefficients, p11, 10)
+			v27 := v15 + v16
+			v28 := max(float32(-12), v27)
+			v29 := min(float32(12), v28)
+			v30 := float32(simd.ScalarExp(float64(v29)))
+			v31 := *simd.At(transitions, p7, 0)
+			v32 := *simd.At(block, p2, 432)
+			v33 := *simd.At(transitions, p7+i12, 0) - v31
+			v31 += v32 * v33
+			p34 := p7 + north
+			v35 := *simd.At(transitions, p34, 0)
+			v36 := *simd.At(block, p2, 432)
+			v37 := *simd.At(transitions, p34+i12, 0) - v35
+			v35 += v36 * v37
+			v38 := *simd.At(block, p2, 448)
+			v39 := v35 - v31
+			v31 += v38 * v39
+			v40 := v30 * v31
+			*simd.At(weights, p1, 0) = v40
+			v41 := v13 + v40
+			v13 = v41
+			p1 += 1
+			p7 += 1
+			p11 += 11
+		}
+		p42 := 0
+		*simd.At(totals, p42+i3, 0) = v13
+		p2 += 1
 	}
 }
 
@@ -1693,166 +1829,166 @@ func pathEmissionsGo(paths []float32, emissions []float32, nodes []float32, cell
 		v466 += v445 * v470
 		*simd.At(emissions, p2, 124) = v466
 		v471 := *simd.At(emissions, p2, 0)
-		*simd.At(paths, p1, 544) = v471
+		*simd.At(paths, p1, 704) = v471
 		v472 := *simd.At(emissions, p2, 1)
-		*simd.At(paths, p1, 560) = v472
+		*simd.At(paths, p1, 720) = v472
 		v473 := *simd.At(emissions, p2, 2)
-		*simd.At(paths, p1, 576) = v473
+		*simd.At(paths, p1, 736) = v473
 		v474 := *simd.At(emissions, p2, 3)
-		*simd.At(paths, p1, 592) = v474
+		*simd.At(paths, p1, 752) = v474
 		v475 := *simd.At(emissions, p2, 4)
-		*simd.At(paths, p1, 608) = v475
+		*simd.At(paths, p1, 768) = v475
 		v476 := *simd.At(emissions, p2, 8)
-		*simd.At(paths, p1, 545) = v476
+		*simd.At(paths, p1, 705) = v476
 		v477 := *simd.At(emissions, p2, 9)
-		*simd.At(paths, p1, 561) = v477
+		*simd.At(paths, p1, 721) = v477
 		v478 := *simd.At(emissions, p2, 10)
-		*simd.At(paths, p1, 577) = v478
+		*simd.At(paths, p1, 737) = v478
 		v479 := *simd.At(emissions, p2, 11)
-		*simd.At(paths, p1, 593) = v479
+		*simd.At(paths, p1, 753) = v479
 		v480 := *simd.At(emissions, p2, 12)
-		*simd.At(paths, p1, 609) = v480
+		*simd.At(paths, p1, 769) = v480
 		v481 := *simd.At(emissions, p2, 16)
-		*simd.At(paths, p1, 546) = v481
+		*simd.At(paths, p1, 706) = v481
 		v482 := *simd.At(emissions, p2, 17)
-		*simd.At(paths, p1, 562) = v482
+		*simd.At(paths, p1, 722) = v482
 		v483 := *simd.At(emissions, p2, 18)
-		*simd.At(paths, p1, 578) = v483
+		*simd.At(paths, p1, 738) = v483
 		v484 := *simd.At(emissions, p2, 19)
-		*simd.At(paths, p1, 594) = v484
+		*simd.At(paths, p1, 754) = v484
 		v485 := *simd.At(emissions, p2, 20)
-		*simd.At(paths, p1, 610) = v485
+		*simd.At(paths, p1, 770) = v485
 		v486 := *simd.At(emissions, p2, 24)
-		*simd.At(paths, p1, 547) = v486
+		*simd.At(paths, p1, 707) = v486
 		v487 := *simd.At(emissions, p2, 25)
-		*simd.At(paths, p1, 563) = v487
+		*simd.At(paths, p1, 723) = v487
 		v488 := *simd.At(emissions, p2, 26)
-		*simd.At(paths, p1, 579) = v488
+		*simd.At(paths, p1, 739) = v488
 		v489 := *simd.At(emissions, p2, 27)
-		*simd.At(paths, p1, 595) = v489
+		*simd.At(paths, p1, 755) = v489
 		v490 := *simd.At(emissions, p2, 28)
-		*simd.At(paths, p1, 611) = v490
+		*simd.At(paths, p1, 771) = v490
 		v491 := *simd.At(emissions, p2, 32)
-		*simd.At(paths, p1, 548) = v491
+		*simd.At(paths, p1, 708) = v491
 		v492 := *simd.At(emissions, p2, 33)
-		*simd.At(paths, p1, 564) = v492
+		*simd.At(paths, p1, 724) = v492
 		v493 := *simd.At(emissions, p2, 34)
-		*simd.At(paths, p1, 580) = v493
+		*simd.At(paths, p1, 740) = v493
 		v494 := *simd.At(emissions, p2, 35)
-		*simd.At(paths, p1, 596) = v494
+		*simd.At(paths, p1, 756) = v494
 		v495 := *simd.At(emissions, p2, 36)
-		*simd.At(paths, p1, 612) = v495
+		*simd.At(paths, p1, 772) = v495
 		v496 := *simd.At(emissions, p2, 40)
-		*simd.At(paths, p1, 549) = v496
+		*simd.At(paths, p1, 709) = v496
 		v497 := *simd.At(emissions, p2, 41)
-		*simd.At(paths, p1, 565) = v497
+		*simd.At(paths, p1, 725) = v497
 		v498 := *simd.At(emissions, p2, 42)
-		*simd.At(paths, p1, 581) = v498
+		*simd.At(paths, p1, 741) = v498
 		v499 := *simd.At(emissions, p2, 43)
-		*simd.At(paths, p1, 597) = v499
+		*simd.At(paths, p1, 757) = v499
 		v500 := *simd.At(emissions, p2, 44)
-		*simd.At(paths, p1, 613) = v500
+		*simd.At(paths, p1, 773) = v500
 		v501 := *simd.At(emissions, p2, 48)
-		*simd.At(paths, p1, 550) = v501
+		*simd.At(paths, p1, 710) = v501
 		v502 := *simd.At(emissions, p2, 49)
-		*simd.At(paths, p1, 566) = v502
+		*simd.At(paths, p1, 726) = v502
 		v503 := *simd.At(emissions, p2, 50)
-		*simd.At(paths, p1, 582) = v503
+		*simd.At(paths, p1, 742) = v503
 		v504 := *simd.At(emissions, p2, 51)
-		*simd.At(paths, p1, 598) = v504
+		*simd.At(paths, p1, 758) = v504
 		v505 := *simd.At(emissions, p2, 52)
-		*simd.At(paths, p1, 614) = v505
+		*simd.At(paths, p1, 774) = v505
 		v506 := *simd.At(emissions, p2, 56)
-		*simd.At(paths, p1, 551) = v506
+		*simd.At(paths, p1, 711) = v506
 		v507 := *simd.At(emissions, p2, 57)
-		*simd.At(paths, p1, 567) = v507
+		*simd.At(paths, p1, 727) = v507
 		v508 := *simd.At(emissions, p2, 58)
-		*simd.At(paths, p1, 583) = v508
+		*simd.At(paths, p1, 743) = v508
 		v509 := *simd.At(emissions, p2, 59)
-		*simd.At(paths, p1, 599) = v509
+		*simd.At(paths, p1, 759) = v509
 		v510 := *simd.At(emissions, p2, 60)
-		*simd.At(paths, p1, 615) = v510
+		*simd.At(paths, p1, 775) = v510
 		v511 := *simd.At(emissions, p2, 64)
-		*simd.At(paths, p1, 552) = v511
+		*simd.At(paths, p1, 712) = v511
 		v512 := *simd.At(emissions, p2, 65)
-		*simd.At(paths, p1, 568) = v512
+		*simd.At(paths, p1, 728) = v512
 		v513 := *simd.At(emissions, p2, 66)
-		*simd.At(paths, p1, 584) = v513
+		*simd.At(paths, p1, 744) = v513
 		v514 := *simd.At(emissions, p2, 67)
-		*simd.At(paths, p1, 600) = v514
+		*simd.At(paths, p1, 760) = v514
 		v515 := *simd.At(emissions, p2, 68)
-		*simd.At(paths, p1, 616) = v515
+		*simd.At(paths, p1, 776) = v515
 		v516 := *simd.At(emissions, p2, 72)
-		*simd.At(paths, p1, 553) = v516
+		*simd.At(paths, p1, 713) = v516
 		v517 := *simd.At(emissions, p2, 73)
-		*simd.At(paths, p1, 569) = v517
+		*simd.At(paths, p1, 729) = v517
 		v518 := *simd.At(emissions, p2, 74)
-		*simd.At(paths, p1, 585) = v518
+		*simd.At(paths, p1, 745) = v518
 		v519 := *simd.At(emissions, p2, 75)
-		*simd.At(paths, p1, 601) = v519
+		*simd.At(paths, p1, 761) = v519
 		v520 := *simd.At(emissions, p2, 76)
-		*simd.At(paths, p1, 617) = v520
+		*simd.At(paths, p1, 777) = v520
 		v521 := *simd.At(emissions, p2, 80)
-		*simd.At(paths, p1, 554) = v521
+		*simd.At(paths, p1, 714) = v521
 		v522 := *simd.At(emissions, p2, 81)
-		*simd.At(paths, p1, 570) = v522
+		*simd.At(paths, p1, 730) = v522
 		v523 := *simd.At(emissions, p2, 82)
-		*simd.At(paths, p1, 586) = v523
+		*simd.At(paths, p1, 746) = v523
 		v524 := *simd.At(emissions, p2, 83)
-		*simd.At(paths, p1, 602) = v524
+		*simd.At(paths, p1, 762) = v524
 		v525 := *simd.At(emissions, p2, 84)
-		*simd.At(paths, p1, 618) = v525
+		*simd.At(paths, p1, 778) = v525
 		v526 := *simd.At(emissions, p2, 88)
-		*simd.At(paths, p1, 555) = v526
+		*simd.At(paths, p1, 715) = v526
 		v527 := *simd.At(emissions, p2, 89)
-		*simd.At(paths, p1, 571) = v527
+		*simd.At(paths, p1, 731) = v527
 		v528 := *simd.At(emissions, p2, 90)
-		*simd.At(paths, p1, 587) = v528
+		*simd.At(paths, p1, 747) = v528
 		v529 := *simd.At(emissions, p2, 91)
-		*simd.At(paths, p1, 603) = v529
+		*simd.At(paths, p1, 763) = v529
 		v530 := *simd.At(emissions, p2, 92)
-		*simd.At(paths, p1, 619) = v530
+		*simd.At(paths, p1, 779) = v530
 		v531 := *simd.At(emissions, p2, 96)
-		*simd.At(paths, p1, 556) = v531
+		*simd.At(paths, p1, 716) = v531
 		v532 := *simd.At(emissions, p2, 97)
-		*simd.At(paths, p1, 572) = v532
+		*simd.At(paths, p1, 732) = v532
 		v533 := *simd.At(emissions, p2, 98)
-		*simd.At(paths, p1, 588) = v533
+		*simd.At(paths, p1, 748) = v533
 		v534 := *simd.At(emissions, p2, 99)
-		*simd.At(paths, p1, 604) = v534
+		*simd.At(paths, p1, 764) = v534
 		v535 := *simd.At(emissions, p2, 100)
-		*simd.At(paths, p1, 620) = v535
+		*simd.At(paths, p1, 780) = v535
 		v536 := *simd.At(emissions, p2, 104)
-		*simd.At(paths, p1, 557) = v536
+		*simd.At(paths, p1, 717) = v536
 		v537 := *simd.At(emissions, p2, 105)
-		*simd.At(paths, p1, 573) = v537
+		*simd.At(paths, p1, 733) = v537
 		v538 := *simd.At(emissions, p2, 106)
-		*simd.At(paths, p1, 589) = v538
+		*simd.At(paths, p1, 749) = v538
 		v539 := *simd.At(emissions, p2, 107)
-		*simd.At(paths, p1, 605) = v539
+		*simd.At(paths, p1, 765) = v539
 		v540 := *simd.At(emissions, p2, 108)
-		*simd.At(paths, p1, 621) = v540
+		*simd.At(paths, p1, 781) = v540
 		v541 := *simd.At(emissions, p2, 112)
-		*simd.At(paths, p1, 558) = v541
+		*simd.At(paths, p1, 718) = v541
 		v542 := *simd.At(emissions, p2, 113)
-		*simd.At(paths, p1, 574) = v542
+		*simd.At(paths, p1, 734) = v542
 		v543 := *simd.At(emissions, p2, 114)
-		*simd.At(paths, p1, 590) = v543
+		*simd.At(paths, p1, 750) = v543
 		v544 := *simd.At(emissions, p2, 115)
-		*simd.At(paths, p1, 606) = v544
+		*simd.At(paths, p1, 766) = v544
 		v545 := *simd.At(emissions, p2, 116)
-		*simd.At(paths, p1, 622) = v545
+		*simd.At(paths, p1, 782) = v545
 		v546 := *simd.At(emissions, p2, 120)
-		*simd.At(paths, p1, 559) = v546
+		*simd.At(paths, p1, 719) = v546
 		v547 := *simd.At(emissions, p2, 121)
-		*simd.At(paths, p1, 575) = v547
+		*simd.At(paths, p1, 735) = v547
 		v548 := *simd.At(emissions, p2, 122)
-		*simd.At(paths, p1, 591) = v548
+		*simd.At(paths, p1, 751) = v548
 		v549 := *simd.At(emissions, p2, 123)
-		*simd.At(paths, p1, 607) = v549
+		*simd.At(paths, p1, 767) = v549
 		v550 := *simd.At(emissions, p2, 124)
-		*simd.At(paths, p1, 623) = v550
-		p1 += 1216
+		*simd.At(paths, p1, 783) = v550
+		p1 += 1376
 		p4 += 16
 	}
 }
@@ -1921,7 +2057,7 @@ func pathOffsetsGo(paths []float32, reference []float32, blocks int, sphere bool
 			*simd.At(paths, p2+i4, 464) = v7
 			*simd.At(paths, p2+i4, 480) = v8
 		}
-		p2 += 1216
+		p2 += 1376
 	}
 }
 
@@ -1949,7 +2085,7 @@ func pathWeiszfeldGo(sums []float32, paths []float32, weights []float32, x float
 			v19 := v5 + v18
 			v5 = v19
 		}
-		p7 += 1216
+		p7 += 1376
 		p6 += 16
 	}
 	p20 := 0

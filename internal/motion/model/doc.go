@@ -6,7 +6,9 @@
 // where h holds the regressors and c the scale covariates that package feature lists, and f is the
 // variance floor. T, S and the transition probabilities are bilinear on a grid. Velocities are in the
 // units of the model's Scales. The heading terms add to the mean, and stretch S, along and across the
-// track's last velocity.
+// track's last velocity. With them the transitions are tilted by the track's past, φ:
+//
+//	P(j | i) ∝ B_ij(x) exp(γ_j.φ)
 //
 // The density and the sampler here are scalar, and are the reference for package kernel's.
 package model

@@ -32,6 +32,8 @@ type Dynamics struct {
 	// HeadingCoefficients are those of the heading's regressors, and Elongation those of the noise's.
 	HeadingCoefficients [feature.NumHeadingRegressors]float64
 	Elongation          [feature.NumElongation]float64
+	// Switching is γ, the coefficients of the log odds of entering the field.
+	Switching [feature.NumSwitching]float64
 }
 
 // The lightest tail is as good as Gaussian, and the heaviest still has a covariance.
@@ -56,6 +58,11 @@ func (d *Dynamics) Validate(spec *Spec) error {
 	for _, coefficient := range slices.Concat(d.HeadingCoefficients[:], d.Elongation[:]) {
 		if !(math.Abs(coefficient) < largest) || coefficient != 0 && !spec.Heading {
 			return fmt.Errorf("its heading terms hold %v", coefficient)
+		}
+	}
+	for _, coefficient := range d.Switching {
+		if !(math.Abs(coefficient) < largest) || coefficient != 0 && !spec.Switching {
+			return fmt.Errorf("its switching holds %v", coefficient)
 		}
 	}
 	return nil

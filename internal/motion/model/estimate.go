@@ -12,12 +12,19 @@ type Estimate struct {
 	Member
 	// Support is the steps behind each field and node.
 	Support [][]float64
-	// Counts, indexed as Member.Transition, are the expected transitions. The negligible are zero.
-	Counts, PooledTransition []float64
+	// Counts, indexed as Member.Transition, are the expected transitions. The negligible are zero. With
+	// switching they are those that would be expected with no tilt, and Observed has those with it.
+	Counts, PooledTransition, Observed []float64
 	// Only the best member has these.
 	Binned       BinnedMoments
 	DesignEffect *DesignEffect
 	Summary
+}
+
+// SetObserved also sets the Marginal, which is the mode for those counts.
+func (e *Estimate) SetObserved(counts []float64) {
+	e.Observed = counts
+	e.Marginal = e.TransitionMode(counts, e.TransitionMode(e.Pool(counts), e.Uniform()))
 }
 
 // A Summary says how a fit ended. Its scores are a step, of velocities in the model's units.
@@ -72,7 +79,7 @@ func (e *Estimate) MixtureAt(s *Scales, node int, shares []float64) (all Moments
 		support += field.Count
 		field.Count += 1e-3 * share
 		all.Add(field)
-		stay += field.Count / all.Count * (e.TransitionRow(node, k)[k] - stay)
+		stay += field.Count / all.Count * (e.Stay(node, k) - stay)
 	}
 	all.Count = support
 	return all, stay

@@ -8,8 +8,10 @@ type Member struct {
 	// Flow is the Gaussian emission without autoregression, under the same labels. A member that is not
 	// autoregressive has none, and Emission serves.
 	Flow Emission
-	// Transition is the probability of each field, by node and then state.
+	// Transition is B, the probability of each field, by node and then state. Switching tilts it.
 	Transition []float64
+	// Marginal, if set, is the same whatever a track's past, for a member with switching.
+	Marginal []float64
 }
 
 // Map is the emission of a step about which only the place is known.
@@ -36,30 +38,4 @@ func (m *Member) Initial() Emission {
 		initial[k] = f
 	}
 	return initial
-}
-
-// TransitionRow is the probability of each field after a state, at a node.
-func (m *Member) TransitionRow(node, state int) []float64 {
-	return m.Transition[(node*m.States()+state)*m.Fields:][:m.Fields]
-}
-
-// DirichletWeight is the prior's weight on each row of the transitions, in steps.
-const DirichletWeight = 5.0
-
-// TransitionMode is the posterior mode of the transitions, given their expected counts and a Dirichlet
-// prior whose mode, centre, repeats for each node.
-func (s *Spec) TransitionMode(counts, centre []float64) []float64 {
-	k, mode := s.Fields, make([]float64, len(counts))
-	for row := 0; row < len(counts); row += k {
-		own, prior := counts[row:][:k], centre[row%len(centre):][:k]
-		total := DirichletWeight
-		for _, count := range own {
-			total += count
-		}
-		dst, scale := mode[row:][:k], 1/total
-		for j, count := range own {
-			dst[j] = (count + DirichletWeight*prior[j]) * scale
-		}
-	}
-	return mode
 }

@@ -55,6 +55,20 @@ type Path struct {
 	Initial Emission
 	// State is the field of the last step, or the number of fields before the first.
 	State int
+	row   []float64
+}
+
+// transitionRow is the distribution of a step's field. With no tilt it may be that at one corner, which a
+// uniform number picks by its weight.
+func (p *Path) transitionRow(step *Step, u float64) []float64 {
+	m := p.Member
+	if !m.Switching || p.Steps == 0 {
+		return m.TransitionRow(m.Grid.Corners(step.Node)[Categorical(step.Basis[:], u, 0)], p.State)
+	}
+	if p.row == nil {
+		p.row = make([]float64, m.Fields)
+	}
+	return m.TiltedRow(p.row, step, p.State)
 }
 
 // Extend takes the path on to a time, with its noise multiplied by a factor.
@@ -62,8 +76,7 @@ func (p *Path) Extend(s *Scales, time float64, d *Draw, noiseFactor float64) {
 	var step Step
 	m := p.Member
 	s.Prepare(&step, &m.Spec, &p.History, s.Intervals(time-p.Time))
-	node := m.Grid.Corners(step.Node)[Categorical(step.Basis[:], d.Corner, 0)]
-	p.State = Categorical(m.TransitionRow(node, p.State), d.Field, min(p.State, m.Fields-1))
+	p.State = Categorical(p.transitionRow(&step, d.Corner), d.Field, min(p.State, m.Fields-1))
 	field := &m.Emission[p.State]
 	if p.Steps == 0 {
 		field = &p.Initial[p.State]

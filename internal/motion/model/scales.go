@@ -7,6 +7,7 @@ import (
 
 	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/linalg/plane"
+	"github.com/covary-go/covary/internal/motion/model/feature"
 	"github.com/covary-go/covary/internal/sphere"
 	"github.com/covary-go/covary/track"
 )
@@ -67,8 +68,8 @@ func (s *Scales) Speed() float64 { return s.Unit / s.Interval }
 // LogArea is the logarithm of the area, in the input's units, of a unit of velocity squared.
 func (s *Scales) LogArea() float64 { return 2 * math.Log(s.Unit) }
 
-// LeastSize is added to a speed or an acceleration before its logarithm is taken.
-func (s *Scales) LeastSize() float64 { return 3 * math.Sqrt(s.Floor) }
+// LeastSize is feature.LeastSize, for a step of one interval.
+func (s *Scales) LeastSize() float64 { return feature.LeastSize(s.Floor) }
 
 // Intervals converts a time to the model's unit. Rounding in the input's times does not count.
 func (s *Scales) Intervals(elapsed float64) float64 {

@@ -16,7 +16,9 @@ type Spec struct {
 	Autoregressive, Timed bool
 	// Heading is whether an autoregressive model also has the terms in the heading's frame.
 	Heading bool
-	Student bool
+	// Switching is whether the transitions of a model with those terms follow the track's past too.
+	Switching bool
+	Student   bool
 	// LocalFlow is whether the Flow is fitted by local likelihood.
 	LocalFlow bool
 }

@@ -62,13 +62,9 @@ func packMembers(estimates []*model.Estimate) (records []memberRecord) {
 			}
 			r.Fields = append(r.Fields, field)
 		}
-		next := 0
-		for i, count := range e.Counts {
-			if count != 0 {
-				r.Counts = r.Counts.with(count)
-				r.Skips = binary.AppendUvarint(r.Skips, uint64(i-next))
-				next = i + 1
-			}
+		r.sparseRecord = packSparse(e.Counts)
+		if len(records) == 0 && e.Observed != nil {
+			r.Observed = new(packSparse(e.Observed))
 		}
 		records = append(records, r)
 	}
@@ -109,6 +105,9 @@ func unpackMembers(records []memberRecord, spec model.Spec) (estimates []*model.
 }
 
 func (r *memberRecord) unpack(e *model.Estimate) error {
+	if e.Switching && !e.Heading {
+		return errors.New("its switching follows heading terms that it lacks")
+	}
 	if len(r.Fields) != e.Fields {
 		return fmt.Errorf("it has %d fields, not %d", len(r.Fields), e.Fields)
 	}
@@ -136,26 +135,58 @@ func (r *fieldRecord) unpack(e *model.Estimate) error {
 
 func (r *memberRecord) unpackTransitions(e *model.Estimate) error {
 	const leastProbability = 1e-30
-	pooled, pooledErr := r.PooledTransition.values("sceneSwitch", e.States()*e.Fields, leastProbability)
-	counts, countsErr := r.Counts.values("counts", len(r.Counts)/4, 0)
-	if err := errors.Join(pooledErr, countsErr); err != nil {
+	pooled, err := r.PooledTransition.values("sceneSwitch", e.States()*e.Fields, leastProbability)
+	if err != nil {
 		return err
 	}
 	for row := range slices.Chunk(pooled, e.Fields) {
 		floats.Scale(1/floats.Sum(row), row)
 	}
-	e.PooledTransition, e.Counts = pooled, make([]float64, e.Grid.Nodes()*len(pooled))
-	rest, skips := e.Counts, r.Skips
+	e.PooledTransition = pooled
+	e.Counts, err = r.sparseRecord.table(e.Grid.Nodes() * len(pooled))
+	if err != nil {
+		return err
+	}
+	e.Transition = e.TransitionMode(e.Counts, pooled)
+	if r.Observed == nil {
+		return nil
+	}
+	observed, err := r.Observed.table(len(e.Counts))
+	if err == nil {
+		e.SetObserved(observed)
+	}
+	return err
+}
+
+func packSparse(counts []float64) (r sparseRecord) {
+	next := 0
+	for i, count := range counts {
+		if count != 0 {
+			r.Counts = r.Counts.with(count)
+			r.Skips = binary.AppendUvarint(r.Skips, uint64(i-next))
+			next = i + 1
+		}
+	}
+	return r
+}
+
+// table puts the counts among zeros, of which there are size in all.
+func (r *sparseRecord) table(size int) ([]float64, error) {
+	counts, err := r.Counts.values("counts", len(r.Counts)/4, 0)
+	if err != nil {
+		return nil, err
+	}
+	table := make([]float64, size)
+	rest, skips := table, r.Skips
 	for _, count := range counts {
 		skip, size := binary.Uvarint(skips)
 		if size <= 0 || skip >= uint64(len(rest)) {
-			return errors.New("its skips do not match its counts")
+			return nil, errors.New("its skips do not match its counts")
 		}
 		rest[skip] = count
 		rest, skips = rest[skip+1:], skips[size:]
 	}
-	e.Transition = e.TransitionMode(e.Counts, pooled)
-	return nil
+	return table, nil
 }
 
 func packBinned(e *model.Estimate) *binnedRecord {

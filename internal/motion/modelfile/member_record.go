@@ -14,6 +14,7 @@ type specRecord struct {
 	Autoregressive bool      `json:"memory"`
 	Timed          bool      `json:"timed"`
 	Heading        bool      `json:"heading,omitempty"`
+	Switching      bool      `json:"switching,omitempty"`
 	Student        bool      `json:"student"`
 	LocalFlow      bool      `json:"localFlow,omitempty"`
 }
@@ -21,12 +22,17 @@ type specRecord struct {
 type memberRecord struct {
 	summaryRecord
 	Fields []fieldRecord `json:"fields"`
-	// PooledTransition is indexed by state and field. Counts holds the expected transitions that are not
-	// negligible, and Skips, as varints, how many places by node, state and field precede each.
-	PooledTransition packed        `json:"sceneSwitch"`
-	Counts           packed        `json:"counts"`
-	Skips            []byte        `json:"skips"`
-	Binned           *binnedRecord `json:"census,omitempty"`
+	// PooledTransition is indexed by state and field, and the expected transitions by node, state and field.
+	PooledTransition packed `json:"sceneSwitch"`
+	sparseRecord
+	Observed *sparseRecord `json:"observed,omitempty"`
+	Binned   *binnedRecord `json:"census,omitempty"`
+}
+
+// A sparseRecord holds the counts that are not negligible and, as varints, how many places precede each.
+type sparseRecord struct {
+	Counts packed `json:"counts"`
+	Skips  []byte `json:"skips"`
 }
 
 type summaryRecord struct {
@@ -53,6 +59,7 @@ type dynamicsRecord struct {
 	InverseFreedom      float64                               `json:"tail"`
 	HeadingCoefficients [feature.NumHeadingRegressors]float64 `json:"heading,omitzero"`
 	Elongation          [feature.NumElongation]float64        `json:"elongation,omitzero"`
+	Switching           [feature.NumSwitching]float64         `json:"switching,omitzero"`
 }
 
 type binnedRecord struct {

@@ -77,6 +77,11 @@ func Member(seed uint64, spec model.Spec) *model.Member {
 					}
 				}
 			}
+			for i := range f.Switching {
+				if dynamic && spec.Switching {
+					f.Switching[i] = 0.5 * rng.NormFloat64()
+				}
+			}
 			if dynamic && spec.Student {
 				f.InverseFreedom = 0.05 + 0.3*rng.Float64()
 			}
@@ -100,7 +105,8 @@ func Member(seed uint64, spec model.Spec) *model.Member {
 // Specs has the published model, the full one, and those between.
 func Specs(fields int) (all []model.Spec) {
 	for _, f := range []model.Spec{{}, {Student: true}, {Timed: true}, {Autoregressive: true}, {Autoregressive: true, Timed: true, Student: true},
-		{Autoregressive: true, Heading: true}, {Autoregressive: true, Heading: true, Timed: true, Student: true}} {
+		{Autoregressive: true, Heading: true}, {Autoregressive: true, Heading: true, Timed: true, Student: true},
+		{Autoregressive: true, Heading: true, Switching: true, Timed: true, Student: true}} {
 		f.Grid, f.Fields = Scales().Grid(4), fields
 		all = append(all, f)
 	}

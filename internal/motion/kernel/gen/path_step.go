@@ -101,30 +101,37 @@ func (f pathStep) direction() pair {
 	return velocity.times(f.k.Const(1).Div(velocity.length()))
 }
 
+// vector is any but the direction.
+func (f pathStep) vector(of feature.Vector) pair {
+	switch of {
+	case feature.Excess:
+		return f.pair(slot.PathVelocity).minus(f.pair(slot.PathSmoothed))
+	case feature.SlowExcess:
+		return f.pair(slot.PathVelocity).minus(f.pair(slot.PathSlow))
+	default:
+		return f.pair(slot.PathChange + 2*int(of-feature.Change))
+	}
+}
+
+func (f pathStep) headingWeight() gen.Vector {
+	square, least := f.pair(slot.PathVelocity).square(), f.common(slot.SharedLeastSize)
+	return square.Div(least.Mul(least).Add(square))
+}
+
 // addHeadingMean is feature.Past.SetHeading, with the coefficients. It leaves the direction in the root's rows.
 func (f pathStep) addHeadingMean() {
-	k, velocity := f.k, f.pair(slot.PathVelocity)
-	h := f.direction()
+	k, h := f.k, f.direction()
 	f.store(slot.PathRoot, h)
 	sums := map[feature.Axis]gen.Vector{feature.Along: k.Zero()}
 	sums[feature.Across] = k.Zero()
 	for i, r := range feature.HeadingRegressors {
-		var vector pair
-		switch r.Of {
-		case feature.Direction:
+		if r.Of == feature.Direction {
 			continue
-		case feature.Excess:
-			vector = velocity.minus(f.pair(slot.PathSmoothed))
-		case feature.SlowExcess:
-			vector = velocity.minus(f.pair(slot.PathSlow))
-		default:
-			vector = f.pair(slot.PathChange + 2*int(r.Of-feature.Change))
 		}
-		sums[r.Axis].AddMul(h.on(r.Axis, vector), f.row(slot.PathHeadingCoefficient+i).Get())
+		sums[r.Axis].AddMul(h.on(r.Axis, f.vector(r.Of)), f.row(slot.PathHeadingCoefficient+i).Get())
 	}
 	shift := pair{sums[feature.Along].Add(f.row(slot.PathHeadingCoefficient).Get()), sums[feature.Across]}
-	square, least := velocity.square(), f.common(slot.SharedLeastSize)
-	weight := square.Div(least.Mul(least).Add(square))
+	weight := f.headingWeight()
 	f.store(slot.PathMean, shift.times(weight).turned(h).plus(f.pair(slot.PathMean)))
 	f.row(slot.PathOffset + 1).Store(weight.Mul(f.row(slot.PathOffset + 1).Get()))
 }

@@ -5,18 +5,19 @@ import (
 	"github.com/covary-go/covary/internal/simd/gen"
 )
 
+const chainParams = "densities []F, records []F, stride int, nodes []int32, previous []int32, order []int32, " +
+	"table []F, states int, north int, block int, width int, n int"
+
 // The transition tables hold, for each block of fields and each node, a vector for each of an even
 // number of states. North and block are the distances to the next row of nodes and the next block.
 func init() {
-	const chain = "densities []F, records []F, stride int, nodes []int32, previous []int32, order []int32, " +
-		"table []F, states int, north int, block int, width int, n int"
 	for _, r := range []struct {
 		name, params string
 		body         func(kernel)
 	}{
-		{"chainForward", "forward []F, " + chain, chainForward},
+		{"chainForward", "forward []F, " + chainParams, chainForward},
 		{"chainNormalise", "forward []F, backward []F, densities []F, totals []F, width int, n int", chainNormalise},
-		{"chainBackward", "backward []F, " + chain, chainBackward},
+		{"chainBackward", "backward []F, " + chainParams, chainBackward},
 		{"chainCounts", "counts []F, work []F, records []F, stride int, previous []int32, forward []F, densities []F, states int, north int, width int, n int", chainCounts},
 	} {
 		define("hmm", r.name, r.params, gen.BothPrecisions, r.body)
@@ -138,13 +139,22 @@ func chainNormalise(k kernel) {
 }
 
 func chainBackward(k kernel) {
+	k.recurBackward(func(gen.Int) func(gen.Int, gen.Vector) gen.Vector {
+		return func(_ gen.Int, mixed gen.Vector) gen.Vector { return mixed }
+	})
+}
+
+// recurBackward passes each block of a row's message through the function that normaliser gives for the row.
+func (k kernel) recurBackward(normaliser func(row gen.Int) func(j gen.Int, mixed gen.Vector) gen.Vector) {
 	order := k.Indices("order").Plus(k.Int("n"))
 	k.For(k.Int("n"), 1, func(gen.Int) {
 		order.Advance(k.N(-1))
 		row := order.Int()
 		previous := k.Indices("previous").Index(row).Int()
 		backward, density := k.rowOf("backward", previous), k.rowOf("densities", previous)
+		normalise := normaliser(row)
 		k.mix(k.rowOf("densities", row), row, func(j gen.Int, mixed gen.Vector) {
+			mixed = normalise(j, mixed)
 			density.Index(j).Store(mixed.Mul(density.Index(j).Get()))
 			backward.Index(j).Store(mixed)
 		})

@@ -136,16 +136,23 @@ func headingFieldSums(k kernel) {
 	for _, c := range feature.ElongationCovariates {
 		factors = append(factors, slot.Covariate+c)
 	}
+	sums = append(sums, scoringSums(factors, slot.ElongationScore, slot.ElongationInformation, field.Vector(slot.SumElongationScore), field.Vector(slot.SumElongationInformation))...)
+	k.sumProducts(append(sums, covariateSums(field, false, true)...))
+	k.If("timed", func() { k.sumProducts(covariateSums(field, true, true)) })
+}
+
+// scoringSums lists what Fisher scoring needs for the coefficients of some factors: a slot of work that holds
+// a score times each, and one that holds the information times each Pair.
+func scoringSums(factors []int, score, information int, scores, pairs gen.Pointer) (sums []productSum) {
 	for a, factor := range factors {
 		for b := range a + 1 {
-			sums = append(sums, productSum{factor, factors[b], slot.ElongationInformation, 1, field.Vector(slot.SumElongationInformation + slot.Pair(a, b))})
+			sums = append(sums, productSum{factor, factors[b], information, 1, pairs.Vector(slot.Pair(a, b))})
 		}
 	}
 	for a, factor := range factors {
-		sums = append(sums, productSum{one, factor, slot.ElongationScore, 1, field.Vector(slot.SumElongationScore + a)})
+		sums = append(sums, productSum{one, factor, score, 1, scores.Vector(a)})
 	}
-	k.sumProducts(append(sums, covariateSums(field, false, true)...))
-	k.If("timed", func() { k.sumProducts(covariateSums(field, true, true)) })
+	return sums
 }
 
 // sumProducts makes as few loops over the steps as keep every sum in a register.

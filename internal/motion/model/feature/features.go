@@ -21,7 +21,7 @@ var Covariates = [...]Covariate{
 	{Name: "inverse square age", Since: 1, OfClock: func(c Clock) float64 { return min(float64(c.Steps), 1) / float64(max(c.Steps*c.Steps, 1)) }},
 	LogInterval:         {Name: "log interval", Since: 1, Timed: true, OfClock: func(c Clock) float64 { return c.LogInterval }},
 	logPreviousInterval: {Name: "log previous interval", Since: 1, Timed: true, OfClock: func(c Clock) float64 { return c.PreviousLogInterval }},
-	{Name: "log last acceleration", Since: 2, Rate: 1},
+	logLast:             {Name: "log last acceleration", Since: 2, Rate: 1},
 	{Name: "log slow acceleration", Since: 2, Rate: SlowRate},
 	logAlong:  {Name: "log acceleration along", Since: 2, Rate: SmoothingRate, Axis: Along},
 	logAcross: {Name: "log acceleration across", Since: 2, Rate: SmoothingRate, Axis: Across},
@@ -31,6 +31,7 @@ var Covariates = [...]Covariate{
 const (
 	logSpeed                         = 0
 	LogInterval, logPreviousInterval = 3, 4
+	logLast                          = 5
 	logAlong, logAcross              = 7, 8
 )
 

@@ -8,16 +8,19 @@ var HeadingRegressors = [...]HeadingRegressor{
 	{Name: "constant along", Since: 2, Of: Direction, Axis: Along},
 	{Name: "excess velocity along", Since: 2, Of: Excess, Axis: Along},
 	{Name: "slow excess velocity along", Since: 2, Of: SlowExcess, Axis: Along},
-	{Name: "acceleration 1 along", Since: 2, Of: Change, Axis: Along},
+	lastAlong: {Name: "acceleration 1 along", Since: 2, Of: Change, Axis: Along},
 	{Name: "acceleration 2 along", Since: 2, Of: Change + 1, Axis: Along},
 	{Name: "acceleration 3 along", Since: 2, Of: Change + 2, Axis: Along},
 	{Name: "acceleration 4 along", Since: 2, Of: Change + 3, Axis: Along},
 	{Name: "slow excess velocity across", Since: 2, Of: SlowExcess, Axis: Across},
-	{Name: "acceleration 1 across", Since: 2, Of: Change, Axis: Across},
+	lastAcross: {Name: "acceleration 1 across", Since: 2, Of: Change, Axis: Across},
 	{Name: "acceleration 2 across", Since: 2, Of: Change + 1, Axis: Across},
 	{Name: "acceleration 3 across", Since: 2, Of: Change + 2, Axis: Across},
 	{Name: "acceleration 4 across", Since: 2, Of: Change + 3, Axis: Across},
 }
+
+// Indices of heading regressors.
+const lastAlong, lastAcross = 3, 8
 
 // ElongationCovariates index those that the noise's log elongation along the heading is linear in.
 var ElongationCovariates = [...]int{logSpeed, LogInterval, logPreviousInterval, logAlong, logAcross}

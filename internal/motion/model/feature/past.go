@@ -28,11 +28,17 @@ const SmoothingRate, SlowRate = 0.35, 0.1
 // Fade is the factor on the excess velocity and on the changes, which say less about a long step.
 func Fade(intervals float64) float64 { return 1 / math.Sqrt(max(intervals, 1)) }
 
-// AccelerationGuess is the share of speed that stands in for acceleration, which one step cannot show.
+// LeastSize is added to a speed or an acceleration before its logarithm is taken, for a variance floor.
+func LeastSize(floor float64) float64 { return 3 * math.Sqrt(floor) }
+
+// FirstAcceleration is the share of speed that stands in for acceleration, which one step cannot show.
 // The track's age, as a covariate, corrects the guess.
+const FirstAcceleration = 0.25
+
+// AccelerationGuess is that after one step, and otherwise zero.
 func (p *Past) AccelerationGuess() float64 {
 	if p.Steps == 1 {
-		return 0.25
+		return FirstAcceleration
 	}
 	return 0
 }
@@ -75,10 +81,9 @@ func (p *Past) Add(velocity plane.Vec, intervals, logInterval float64, turn plan
 	copy(p.Changes[1:], p.Changes[:])
 	p.Changes[0] = change.Scale(weights.Change)
 	sizes := [...]float64{BothAxes: change.Norm(), Along: math.Abs(change.Dot(direction)), Across: math.Abs(change.Dot(Across.Of(direction)))}
-	least := p.AccelerationWeight(0)
 	for i := range Covariates {
-		if c := &Covariates[i]; c.Rate > 0 && p.Steps > 0 {
-			p.Accelerations[i] += max(c.Rate, least) * (sizes[c.Axis] - p.Accelerations[i])
+		if c := &Covariates[i]; c.Rate > 0 {
+			p.Accelerations[i] += p.AccelerationWeight(c.Rate) * (sizes[c.Axis] - p.Accelerations[i])
 		}
 	}
 	if turn != plane.NoTurn {

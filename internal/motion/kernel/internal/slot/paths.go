@@ -18,9 +18,10 @@ const (
 	PathCell         = PathAcceleration + Covariates // column and row, with their fractions
 	PathOffset       = PathCell + 2                  // from a reference, east and north
 	PathRoot         = PathOffset + 2                // space for the heading terms
+	PathSwitching    = PathRoot + 3                  // by term
 
 	// The rest is the emission of the next step: at its place, and for its field.
-	PathMean               = PathRoot + 3
+	PathMean               = PathSwitching + Switchings - 1
 	PathNoise              = PathMean + 2
 	PathAutoregression     = PathNoise + 3
 	PathScaleCoefficient   = PathAutoregression + 2*Regressors
