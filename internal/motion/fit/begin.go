@@ -80,6 +80,17 @@ func IterationsFor(fields, steps int) int {
 	return min(max(min(320/fields, 40_000_000/steps), fewest), most)
 }
 
+// iterations is the limit on the final fit of a spec. The heading terms gain for longer, so with them a
+// small scene, whose passes are cheap, gets more.
+func (s *starter) iterations(spec *model.Spec) int {
+	const cheapSteps, most = 1_000_000, 30
+	limit := IterationsFor(spec.Fields, s.sample.Steps)
+	if spec.Heading {
+		limit = max(limit, min(cheapSteps/s.sample.Steps, most))
+	}
+	return cmp.Or(s.Iterations, limit)
+}
+
 // A candidate is a spec, and how each of its runs starts.
 type candidate struct {
 	spec   model.Spec
@@ -107,7 +118,7 @@ func (s *starter) start(ctx context.Context, c candidate) (*Driver, error) {
 		return nil, err
 	}
 	settings := s.Settings
-	settings.Iterations = cmp.Or(s.Iterations, IterationsFor(c.spec.Fields, s.sample.Steps))
+	settings.Iterations = s.iterations(&c.spec)
 	localFlow := wantsLocalFlow(s.scales, d.Runs[0].best(), s.sample)
 	for _, r := range d.Runs {
 		r.restart(settings)

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// The heading terms must gain leastGain nats a step, and luck over the root of the held-out steps.
-	leastGain, luck = 0.01, 0.5
+	// leastGain is what the heading terms must gain, in nats a step.
+	leastGain = 0.01
 	// errorAllowed is how far a gain of one nat may raise the log of the forecasts' error.
 	errorAllowed = 0.5
 	// manyFields are each a narrow bin of velocity, and so can be spared for other things.
@@ -72,7 +72,8 @@ func (c *chooser) chooseTerms(ctx context.Context, size model.Size, runs int) (c
 			chosen, best = c.isotropic(tried, runs).withHeading(), trials[i]
 		}
 	}
-	if c.Members == 1 || chosen.spec.Fields < manyFields || !(trials[0].score > isotropic.score) {
+	mayPay := trials[0].score+c.scoreError() > isotropic.score+leastGain
+	if c.Members == 1 || chosen.spec.Fields < manyFields || !mayPay {
 		return chosen, nil
 	}
 	size.Fields = chosen.spec.Fields
@@ -86,8 +87,13 @@ func (c *chooser) chooseTerms(ctx context.Context, size model.Size, runs int) (c
 // beats reports whether a trial gains clearly in density, and at no undue cost to the forecasts.
 func (c *chooser) beats(t, other *trial) bool {
 	gain := t.score - other.score
-	needed := max(leastGain, luck/math.Sqrt(float64(sampling.StepsIn(c.heldOut))))
-	return gain > needed && t.logError()-other.logError() < errorAllowed*gain
+	return gain > max(leastGain, c.scoreError()) && t.logError()-other.logError() < errorAllowed*gain
+}
+
+// scoreError is about the standard error of the difference between two trials' scores.
+func (c *chooser) scoreError() float64 {
+	const deviation = 0.5 // of one step's
+	return deviation / math.Sqrt(float64(sampling.StepsIn(c.heldOut)))
 }
 
 // logForecastError is the log of the mean distance from some held-out points to their forecasts, and zero
