@@ -36,7 +36,7 @@ type Options struct {
 	Seed    uint64
 	Threads int
 	// MemoryLimit, in bytes, bounds what the fit holds beside its source: steps past it go to disk, at
-	// 76 bytes each or 152 with the heading terms, and the model is the same. The default is half of what the machine, or its
+	// 76 bytes each or 148 with the heading terms, and the model is the same. The default is half of what the machine, or its
 	// container, has. Package spool reads files under the same limit.
 	MemoryLimit int64
 	// SpillDir takes those steps, in a file with no name. The default is $TMPDIR, or /var/tmp.

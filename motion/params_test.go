@@ -23,6 +23,12 @@ func TestParamsRebuildTheDensity(t *testing.T) {
 	checkParams(t, m, tracks)
 	tracks, _ = vehicles(3, 2)
 	checkParams(t, fittedVehicles(), tracks)
+	fitted, _ := vehicles(100, 1)
+	m = mustFit(t, fitted, motion.Options{Fields: 2, Grid: 3, Members: 1, Iterations: 2})
+	if m.Params().SwitchingTerms == nil {
+		t.Fatal("the vehicles' switching does not follow their past")
+	}
+	checkParams(t, m, tracks)
 }
 
 // A recentPast has the running summaries of docs/motion.md, at even times.
@@ -68,6 +74,13 @@ func (r *recentPast) inHeading(field motion.FieldParams, least float64) (plane.V
 	return shift.Scale(weight).Turn(heading), plane.Sym{XX: math.Exp(weight * b), YY: math.Exp(-weight * b)}.Turn(heading)
 }
 
+// tilt is exp(γ·φ).
+func (r *recentPast) tilt(field motion.FieldParams, least float64) float64 {
+	heading, weight := r.u.Scale(1/r.u.Norm()), r.u.Dot(r.u)/(r.u.Dot(r.u)+least*least)
+	c, change := r.covariates(least), r.changes[0].Turn(heading.Mirror()).Scale(weight)
+	return math.Exp(floats.Dot(field.Switching, []float64{1, c[0], c[3], c[4], c[5], c[7], c[8], heading.X, heading.Y, change.X, change.Y}))
+}
+
 func checkParams(t *testing.T, m *motion.Model, tracks *track.Set) {
 	p, nodes := m.Params(), m.Map()
 	first, last := nodes.All.Nodes[0], nodes.All.Nodes[len(nodes.All.Nodes)-1]
@@ -89,7 +102,17 @@ func checkParams(t *testing.T, m *motion.Model, tracks *track.Set) {
 				if n > 0 {
 					fields, c = member.Fields, past.covariates(least)[:len(p.Covariates)]
 				}
-				next := make([]float64, len(filtered))
+				next, transition := make([]float64, len(filtered)), mat.NewDense(len(filtered), len(fields), nil)
+				for node, at := range member.Transition {
+					transition.Apply(func(i, k int, sum float64) float64 { return sum + basis(node, from)*at.At(i, k) }, transition)
+				}
+				if n > 0 && p.SwitchingTerms != nil {
+					transition.Apply(func(_, k int, b float64) float64 { return b * past.tilt(fields[k], least) }, transition)
+				}
+				for i := range filtered {
+					row := transition.RawRowView(i)
+					floats.AddScaled(next[:len(row)], filtered[i]/floats.Sum(row), row)
+				}
 				for k, field := range fields {
 					shift, stretch := plane.Vec{}, plane.Diagonal(1)
 					if n > 0 && p.HeadingRegressors != nil {
@@ -102,10 +125,9 @@ func checkParams(t *testing.T, m *motion.Model, tracks *track.Set) {
 						logScale += field.ScaleCoefficients[i] * (value - field.CovariateMeans[i])
 					}
 					s := plane.Diagonal(p.Floor)
-					for node, transition := range member.Transition {
+					for node := range member.Transition {
 						mean.AddScaledVec(mean, basis(node, from), mat.NewVecDense(2, field.Intercept[node][:]))
 						s = s.Add(stretch.Around(plane.Sym(field.Noise[node])).Scale(basis(node, from) * math.Exp(logScale)))
-						next[k] += basis(node, from) * floats.Dot(filtered, mat.Col(nil, k, transition))
 					}
 					noise, _ := distmv.NewStudentsT(mean.RawVector().Data, mat.NewSymDense(2, []float64{s.XX, s.XY, s.XY, s.YY}), field.DegreesOfFreedom, nil)
 					next[k] *= noise.Prob([]float64{v.X, v.Y})

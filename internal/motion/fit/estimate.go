@@ -26,12 +26,13 @@ func (r *Run) estimate(t *Totals) *model.Estimate {
 		e.Support = append(e.Support, support)
 	}
 	transitions := t.transitionSums(m)
-	if m.Switching {
-		e.SetObserved(withoutNegligible(reordered(r.PowerPrior.withObserved(transitions.counts), order)))
-	}
+	observed := reordered(r.PowerPrior.withObserved(transitions.counts), order)
 	r.PowerPrior.addCounts(transitions)
 	transitions.counts, transitions.exposure = reordered(transitions.counts, order), reordered(transitions.exposure, order)
 	transitions.setIn(e, reordered(r.Prior.Transition, order))
+	if m.Switching {
+		e.SetObserved(withoutNegligible(observed))
+	}
 	return e
 }
 

@@ -72,7 +72,9 @@ func (f Refitter) Transitions(ctx context.Context, pieces []sampling.Piece, pass
 		for i, e := range estimates {
 			sums := totals[i].transitionSums(&e.Member)
 			sums.setIn(e, sums.pooledMode())
-			e.Observed, e.Marginal = nil, nil
+			if e.Switching {
+				e.SetObserved(withoutNegligible(sums.counts))
+			}
 			e.Summary = totals[i].summary(passes)
 		}
 	}

@@ -17,7 +17,7 @@ type Score struct {
 	Point int
 	// LogDensity is of the position, in the input's units, averaged as a density over the members.
 	LogDensity float64
-	// FlowLogDensity is the same under the best member's flow, if the Filter has WithFlow.
+	// FlowLogDensity is the same under the best member's flow, for a first step or if the Filter has WithFlow.
 	FlowLogDensity float64
 	// Velocity is the step's, and Recent that of the track as it set out on it, in the model's units.
 	Velocity, Recent plane.Vec
@@ -74,9 +74,13 @@ func (f *Filter) Advance(dst []Score, state *State, points []track.Point) []Scor
 			score := &f.scores[i]
 			constant := score.LogDensity
 			score.LogDensity += logMeanExp(f.logs[i*members:][:members])
-			score.FlowLogDensity = score.LogDensity
-			if flow != nil {
+			switch {
+			case flow != nil:
 				score.FlowLogDensity = constant + flow[f.builder.Row(i)]
+			case score.First && f.Members[0].Autoregressive: // which the flow emits
+				score.FlowLogDensity = constant + f.logs[i*members]
+			default:
+				score.FlowLogDensity = score.LogDensity
 			}
 		}
 		dst = append(dst, f.scores...)

@@ -74,3 +74,11 @@ func TestLongTracksAreLabelledAsAWhole(t *testing.T) {
 		t.Errorf("%d of %d steps were labelled", seen, len(points)-1)
 	}
 }
+
+func TestAFirstStepHasItsFlowDensityWithoutTheFlow(t *testing.T) {
+	spec, points := motiontest.Specs(3)[4], motiontest.Wander(1, 1, 3, true)[0]
+	f := Filter{Ensemble: NewEnsemble(motiontest.Scales(), motiontest.Member(1, spec), motiontest.Member(2, spec))}
+	got := f.Advance(nil, new(State), points)[0]
+	f.WithFlow = true
+	testkit.Near(t, "the flow's log density", got.FlowLogDensity, f.Advance(nil, new(State), points)[0].FlowLogDensity, 1e-12)
+}

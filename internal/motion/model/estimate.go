@@ -21,10 +21,14 @@ type Estimate struct {
 	Summary
 }
 
-// SetObserved also sets the Marginal, which is the mode for those counts.
+// SetObserved also sets the Marginal, which is the mode for those counts. It follows Transition, whose
+// rows for the start of a track have no tilt.
 func (e *Estimate) SetObserved(counts []float64) {
 	e.Observed = counts
 	e.Marginal = e.TransitionMode(counts, e.TransitionMode(e.Pool(counts), e.Uniform()))
+	for node := range e.Grid.Nodes() {
+		copy(e.Marginal[(node*e.States()+e.Fields)*e.Fields:], e.TransitionRow(node, e.Fields))
+	}
 }
 
 // A Summary says how a fit ended. Its scores are a step, of velocities in the model's units.
