@@ -117,18 +117,19 @@ func splitAt(t Track, changes []change) (pieces []Track) {
 	if len(changes) == 0 {
 		return []Track{t}
 	}
-	rest := t.Points
+	first := 0
 	for i, c := range changes {
-		end := len(rest)
+		end := len(t.Points)
 		if i+1 < len(changes) {
-			end, _ = slices.BinarySearchFunc(rest, changes[i+1].time, func(p Point, time float64) int { return cmp.Compare(p.T, time) })
+			end, _ = slices.BinarySearchFunc(t.Points, Point{T: changes[i+1].time}, byTime)
 		}
-		if end > 0 {
-			kept := slices.Clone(t.Kept)
-			kept[0] = c.value.Value()
-			pieces = append(pieces, Track{ID: t.ID, Points: rest[:end:end], Kept: kept})
+		if end > first {
+			piece := t.Slice(first, end)
+			piece.Kept = slices.Clone(t.Kept)
+			piece.Kept[0] = c.value.Value()
+			pieces = append(pieces, piece)
 		}
-		rest = rest[end:]
+		first = end
 	}
 	return pieces
 }

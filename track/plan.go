@@ -35,8 +35,9 @@ type plan struct {
 	// past180 says that longitudes beyond 180 have been met, so that 181 is a place and not a code.
 	past180 bool
 	// crs is that of the position's columns.
-	crs      table.CRS
-	segments *segmenter
+	crs        table.CRS
+	segments   *segmenter
+	covariates []*covariateColumn
 	// earlierID names the column of ids in the first file.
 	earlierID string
 }
@@ -46,7 +47,7 @@ func newPlan(reader *table.Reader, options *ReadOptions, earlierID string) (*pla
 	if options.Style == MOT {
 		p.nameMOTColumns()
 	}
-	for _, step := range []func() error{p.findPosition, p.findTime, p.findID, p.findChosen} {
+	for _, step := range []func() error{p.findPosition, p.findTime, p.findID, p.findChosen, p.findCovariates} {
 		if err := step(); err != nil {
 			return nil, err
 		}

@@ -48,6 +48,8 @@ type ReadOptions struct {
 	Separate bool
 	// Keep names the columns of Track.Kept. A track's value is its earliest that is not empty.
 	Keep []string
+	// Covariates names the columns of Track.Covariates, which may hold numbers or the levels of a category.
+	Covariates []string
 
 	// Where lists conditions that a row must all meet.
 	Where []Condition
@@ -87,12 +89,12 @@ func Read(ctx context.Context, paths []string, options ReadOptions) (*Set, *Repo
 	if _, err := rows.Tidier(); err != nil {
 		return nil, nil, err
 	}
-	var gatherer gather.Gatherer[Point]
+	gatherer := gather.Gatherer[Point, Reading, Covariate]{Covariates: options.Covariates}
 	for fixes, err := range rows.All() {
 		if err != nil {
 			return nil, nil, err
 		}
-		gatherer.Add(fixes.IDs, fixes.Points, fixes.Kept)
+		gatherer.Add(fixes.IDs, fixes.Points, fixes.Kept, fixes.Readings)
 	}
 	set, err := rows.Set(gather.Tracks[Track](&gatherer))
 	return set, rows.Report(), err
@@ -110,6 +112,7 @@ func (r *Rows) Set(tracks []Track) (*Set, error) {
 		set.Tracks = []Track{{ID: id, Kept: tracks[0].Kept}}
 		for _, t := range tracks {
 			set.Tracks[0].Points = append(set.Tracks[0].Points, t.Points...)
+			set.Tracks[0].Covariates = gather.JoinCovariates(set.Tracks[0].Covariates, t.Covariates)
 		}
 	}
 	return set, r.Finish(set, func(tidier Tidier) (err error) {

@@ -40,6 +40,8 @@ type Fixes struct {
 	Points []Point
 	// Kept[c] holds the cells of column c of ReadOptions.Keep.
 	Kept [][]string
+	// Readings[c] holds each row's reading of ReadOptions.Covariates[c].
+	Readings [][]Reading
 }
 
 // Open starts on the first file, so that the report's Frame and Time are known. With
@@ -138,6 +140,9 @@ func (r *Rows) parseBounds() error {
 // Report returns the report, whose counts grow as rows are read.
 func (r *Rows) Report() *Report { return &r.report }
 
+// Covariates returns the names of Fixes.Readings.
+func (r *Rows) Covariates() []string { return r.options.Covariates }
+
 // Tidier returns the rules of the options that need a whole track.
 func (r *Rows) Tidier() (Tidier, error) {
 	thin, err := r.report.Duration(r.options.Thin)
@@ -150,7 +155,7 @@ func (r *Rows) Close() error { return r.current.reader.Close() }
 // All reads the files, and can be called once. An error ends the sequence.
 func (r *Rows) All() iter.Seq2[*Fixes, error] {
 	return func(yield func(*Fixes, error) bool) {
-		fixes := &Fixes{Kept: make([][]string, len(r.options.Keep))}
+		fixes := &Fixes{Kept: make([][]string, len(r.options.Keep)), Readings: make([][]Reading, len(r.options.Covariates))}
 		var detector degreeDetector
 		for i, path := range r.paths {
 			if gather.Skips(r, i) {
@@ -265,6 +270,10 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 	for c := range fixes.Kept {
 		fixes.Kept[c] = fixes.Kept[c][:0]
 	}
+	for c, covariate := range p.covariates {
+		fixes.Readings[c] = fixes.Readings[c][:0]
+		covariate.parse(batch)
+	}
 	before := r.report.Rows
 	r.report.Rows += len(batch.Lines)
 	var lastCell, lastID string
@@ -277,8 +286,13 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 			t = float64(before+row+1) / cmp.Or(p.format.PerSecond, 1)
 		}
 		x, y, err := p.position(batch, row)
+		var fault *table.RowError
 		if err != nil {
-			fault := p.reader.ErrorAt(batch.Lines[row], -1, err)
+			fault = p.reader.ErrorAt(batch.Lines[row], -1, err)
+		} else if p.covariates != nil {
+			fault = p.covariateFault(batch, row)
+		}
+		if fault != nil {
 			if r.options.Table.BadRow == nil {
 				return fault
 			} else if err := r.options.Table.BadRow(fault); err != nil {
@@ -294,7 +308,7 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 		point := Point{t, x, y}
 		var reason Reason
 		switch {
-		case err != nil:
+		case fault != nil:
 			reason = Unreadable
 		case fails(p.wheres, batch, row):
 			reason = FailsWhere
@@ -320,6 +334,9 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 			fixes.IDs, fixes.Points = append(fixes.IDs, id), append(fixes.Points, point)
 			for c, f := range p.kept {
 				fixes.Kept[c] = append(fixes.Kept[c], batch.Texts[f][row])
+			}
+			for c, covariate := range p.covariates {
+				fixes.Readings[c] = append(fixes.Readings[c], Reading{t, covariate.numbers[row], covariate.levels[row]})
 			}
 			continue
 		}

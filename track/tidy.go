@@ -49,13 +49,16 @@ func (t Tidier) Tidy(points []Point, dropped *Dropped) []Point {
 	return points
 }
 
-// TidyAll tidies each track in place, and returns those that still have a point.
+// TidyAll tidies each track in place, with its covariates, and returns those that still have a point.
 func (t Tidier) TidyAll(ctx context.Context, tracks []Track, dropped *Dropped) ([]Track, error) {
 	jobs := min(len(tracks), 256)
 	counts := make([]Dropped, jobs)
 	err := parallel.For(ctx, t.Threads, jobs, func(_, job int) error {
 		for i := job * len(tracks) / jobs; i < (job+1)*len(tracks)/jobs; i++ {
 			tracks[i].Points = t.Tidy(tracks[i].Points, &counts[job])
+			for c, covariate := range tracks[i].Covariates {
+				tracks[i].Covariates[c].Readings = tidyReadings(covariate.Readings, tracks[i].Points)
+			}
 		}
 		return nil
 	})

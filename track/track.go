@@ -6,7 +6,6 @@ import (
 	"context"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/sphere"
@@ -22,6 +21,8 @@ type Track struct {
 	Points []Point
 	// Kept holds the track's value in each column that the reader was asked to keep.
 	Kept []string
+	// Covariates has one for each of ReadOptions.Covariates, in that order.
+	Covariates []Covariate
 }
 
 // A Frame says what the numbers in a Point mean.
@@ -76,12 +77,13 @@ func (s *Set) Subsample(points int) *Set {
 		return s
 	}
 	sample := &Set{Units: s.Units}
+	const piecePoints = 500
 	pieces := 0.0
 	for _, t := range s.Tracks {
-		for piece := range slices.Chunk(t.Points, 500) {
+		for first := 0; first < len(t.Points); first += piecePoints {
 			// Multiples of the golden ratio spread evenly, and fall in with no period of the input.
 			if _, phase := math.Modf(pieces * math.Phi); phase*float64(total) < float64(points) {
-				sample.Tracks = append(sample.Tracks, Track{ID: t.ID, Points: piece})
+				sample.Tracks = append(sample.Tracks, t.Slice(first, min(first+piecePoints, len(t.Points))))
 			}
 			pieces++
 		}

@@ -28,7 +28,7 @@ type stored struct {
 func store(scores []motion.TrackScore, withSteps bool) (all []stored) {
 	for _, s := range scores {
 		steps := len(s.Steps)
-		s.Track.Points = s.Track.Points[s.Worst.First : s.Worst.Last+1]
+		s.Track = s.Track.Slice(s.Worst.First, s.Worst.Last+1)
 		s.Worst = motion.Stretch{Last: s.Worst.Last - s.Worst.First}
 		if !withSteps {
 			s.Steps = nil

@@ -7,20 +7,38 @@ import (
 	"strings"
 )
 
-// point and track stand for track.Point and track.Track, since that package imports this one.
+// These stand for the types of package track, which imports this one.
 type (
-	point          interface{ ~struct{ T, X, Y float64 } }
-	track[P point] interface {
+	plainPoint   = struct{ T, X, Y float64 }
+	plainReading = struct {
+		T, Number float64
+		Level     string
+	}
+	plainCovariate[R reading] = struct {
+		Name     string
+		Readings []R
+	}
+
+	point                interface{ ~plainPoint }
+	reading              interface{ ~plainReading }
+	covariate[R reading] interface{ ~plainCovariate[R] }
+
+	track[P point, R reading, C covariate[R]] interface {
 		~struct {
-			ID     string
-			Points []P
-			Kept   []string
+			ID         string
+			Points     []P
+			Kept       []string
+			Covariates []C
 		}
 	}
 )
 
 // A Gatherer groups fixes by id. It holds 28 bytes a fix, and 52 while Tracks runs. The zero value is ready.
-type Gatherer[P point] struct {
+type Gatherer[P point, R reading, C covariate[R]] struct {
+	// Covariates names the readings that come with each fix. Each takes 16 bytes more, and 48 while Tracks runs.
+	Covariates []string
+
+	levels levelTable
 	index  map[string]uint32
 	tracks []gathered
 	// The fixes wait in pages, which never move, in the order in which they came.
@@ -45,12 +63,14 @@ type label struct {
 const pageFixes = 1 << 13
 
 type page[P point] struct {
+	// cells holds the readings of each fix in turn. It is first, so that the garbage collector scans no further.
+	cells  []cell
 	points [pageFixes]P
 	tracks [pageFixes]uint32
 }
 
 // Add takes a run of fixes, in any order, as track.Fixes holds them.
-func (g *Gatherer[P]) Add(ids []string, points []P, kept [][]string) {
+func (g *Gatherer[P, R, C]) Add(ids []string, points []P, kept [][]string, readings [][]R) {
 	if g.index == nil {
 		g.index = map[string]uint32{}
 	}
@@ -60,7 +80,7 @@ func (g *Gatherer[P]) Add(ids []string, points []P, kept [][]string) {
 		if g.count%pageFixes == 0 {
 			g.pages = append(g.pages, new(page[P]))
 		}
-		last, time := g.pages[len(g.pages)-1], struct{ T, X, Y float64 }(points[row]).T
+		last, time := g.pages[len(g.pages)-1], plainPoint(points[row]).T
 		last.points[g.count%pageFixes], last.tracks[g.count%pageFixes] = points[row], at
 		g.count++
 		t := &g.tracks[at]
@@ -74,11 +94,14 @@ func (g *Gatherer[P]) Add(ids []string, points []P, kept [][]string) {
 			}
 		}
 	}
+	if len(readings) > 0 {
+		g.addReadings(readings, len(ids))
+	}
 }
 
 // find returns the index of a track, which it adds if it is new. Ids tend to come in the order in which
 // they came before, whether a file runs by track or by frame, so the map is seldom needed.
-func (g *Gatherer[P]) find(id string, previous uint32, kept int) uint32 {
+func (g *Gatherer[P, R, C]) find(id string, previous uint32, kept int) uint32 {
 	if len(g.tracks) > 0 {
 		if guess := g.tracks[previous].next; g.tracks[guess].id == id {
 			return guess
@@ -96,9 +119,9 @@ func (g *Gatherer[P]) find(id string, previous uint32, kept int) uint32 {
 // manyFixes is the size from which it pays to hand garbage back before and after the copy.
 const manyFixes = 2 << 20
 
-// Tracks empties the gatherer into tracks, in the order of CompareIDs. Their points are still as they
-// came, and need tidying.
-func Tracks[T track[P], P point](g *Gatherer[P]) []T {
+// Tracks empties the gatherer into tracks, in the order of CompareIDs. Their points and readings are
+// still as they came, and need tidying.
+func Tracks[T track[P, R, C], P point, R reading, C covariate[R]](g *Gatherer[P, R, C]) []T {
 	g.index = nil
 	if g.count >= manyFixes {
 		debug.FreeOSMemory()
@@ -111,6 +134,10 @@ func Tracks[T track[P], P point](g *Gatherer[P]) []T {
 	slices.SortFunc(order, func(a, b uint32) int { return CompareIDs(g.tracks[a].id, g.tracks[b].id) })
 	points := make([]P, g.count)
 	tracks, next := make([]T, len(order)), make([]int, len(order))
+	var covariates [][]C
+	if len(g.Covariates) > 0 {
+		covariates = g.covariates()
+	}
 	start := 0
 	for i, at := range order {
 		t := g.tracks[at]
@@ -118,7 +145,11 @@ func Tracks[T track[P], P point](g *Gatherer[P]) []T {
 		for _, label := range t.kept {
 			kept = append(kept, CanonicalID(label.value))
 		}
-		tracks[i] = T{ID: t.id, Points: points[start : start+t.points : start+t.points], Kept: kept}
+		var own []C
+		if covariates != nil {
+			own = covariates[at]
+		}
+		tracks[i] = T{ID: t.id, Points: points[start : start+t.points : start+t.points], Kept: kept, Covariates: own}
 		next[at] = start
 		start += t.points
 	}
@@ -128,6 +159,6 @@ func Tracks[T track[P], P point](g *Gatherer[P]) []T {
 			next[at]++
 		}
 	}
-	*g = Gatherer[P]{}
+	*g = Gatherer[P, R, C]{Covariates: g.Covariates}
 	return tracks
 }

@@ -6,35 +6,38 @@ import (
 )
 
 // A Track converts to and from a track.Track.
-type Track[P point] struct {
-	ID     string
-	Points []P
-	Kept   []string
+type Track[P point, R reading, C covariate[R]] struct {
+	ID         string
+	Points     []P
+	Kept       []string
+	Covariates []C
 }
 
 // A Part is some of one track's fixes, as they came. Input that outgrows memory is gathered a
 // stretch at a time, and each track's parts are joined afterwards.
-type Part[P point] struct {
-	Track[P]
+type Part[P point, R reading, C covariate[R]] struct {
+	Track[P, R, C]
 	// KeptAt holds the time of the row that gave each of Kept.
 	KeptAt []float64
 }
 
 // Bytes estimates the most memory that the gatherer needs, up to the end of Tracks or Parts.
-func (g *Gatherer[P]) Bytes() int {
-	const aFix, aTrack, aLabel = 52, 320, 96
+func (g *Gatherer[P, R, C]) Bytes() int {
+	// A reading counts as twice the 32 bytes that stay, as a fix does.
+	const aFix, aReading, aTrack, aLabel = 52, 64, 320, 96
 	if g.count == 0 {
 		return 0
 	}
-	return aFix*g.count + len(g.tracks)*(aTrack+len(g.tracks[0].id)+aLabel*len(g.tracks[0].kept))
+	columns := len(g.tracks[0].kept) + len(g.Covariates)
+	return (aFix+aReading*len(g.Covariates))*g.count + g.levels.bytes + len(g.tracks)*(aTrack+len(g.tracks[0].id)+aLabel*columns)
 }
 
 // Parts empties the gatherer as Tracks does. A part's Kept and KeptAt last until the next part.
-func (g *Gatherer[P]) Parts() iter.Seq[Part[P]] {
+func (g *Gatherer[P, R, C]) Parts() iter.Seq[Part[P, R, C]] {
 	index, gathered := g.index, g.tracks
-	tracks := Tracks[Track[P]](g)
-	return func(yield func(Part[P]) bool) {
-		var part Part[P]
+	tracks := Tracks[Track[P, R, C]](g)
+	return func(yield func(Part[P, R, C]) bool) {
+		var part Part[P, R, C]
 		for _, t := range tracks {
 			part.Track, part.KeptAt = t, part.KeptAt[:0]
 			for c := range t.Kept {
@@ -50,9 +53,10 @@ func (g *Gatherer[P]) Parts() iter.Seq[Part[P]] {
 }
 
 // Join adds a copy of another part of the same track to p, which may be empty.
-func (p *Part[P]) Join(other *Part[P]) {
+func (p *Part[P, R, C]) Join(other *Part[P, R, C]) {
 	p.ID = other.ID
 	p.Points = append(p.Points, other.Points...)
+	p.Covariates = JoinCovariates(p.Covariates, other.Covariates)
 	if p.Kept == nil {
 		p.Kept, p.KeptAt = slices.Clone(other.Kept), slices.Clone(other.KeptAt)
 	}
@@ -69,7 +73,7 @@ func (l label) yieldsTo(other label) bool {
 }
 
 // Whole returns what Tracks would give, once every part has been joined.
-func (p *Part[P]) Whole() Track[P] {
+func (p *Part[P, R, C]) Whole() Track[P, R, C] {
 	for c, value := range p.Kept {
 		p.Kept[c] = CanonicalID(value)
 	}
@@ -82,14 +86,14 @@ type Share struct{ only *int }
 
 func (s *Share) share() *Share { return s }
 
-type reading interface{ share() *Share }
+type sharer interface{ share() *Share }
 
 // Only has a track.Rows read just the file with this index in table.Expand(paths), so that several
 // machines can share a reading. Their reports add up with Report.Add.
-func Only(rows reading, file int) { rows.share().only = &file }
+func Only(rows sharer, file int) { rows.share().only = &file }
 
 // Skips reports whether a reading leaves a file to others.
-func Skips(rows reading, file int) bool {
+func Skips(rows sharer, file int) bool {
 	only := rows.share().only
 	return only != nil && *only != file
 }

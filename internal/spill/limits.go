@@ -65,9 +65,10 @@ func (l Limits) share(part float64) int64 {
 }
 
 // longestTrack is in points. A track is held whole, and scoring it takes several times its own size.
-func (l Limits) longestTrack() int { return int(max(l.share(1)/bytesAPoint, 1<<18)) }
-
-const bytesAPoint = 128
+func (l Limits) longestTrack(covariates int) int {
+	const aPoint, aReading = 128, 96
+	return int(max(l.share(1), aPoint<<18)) / (aPoint + aReading*covariates)
+}
 
 // dir prefers /var/tmp, since /tmp is often kept in memory.
 func (l Limits) dir() string {

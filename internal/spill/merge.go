@@ -27,18 +27,18 @@ type Merge struct {
 // Parts yields each track's parts joined, in the order of the ids. The caller may keep them.
 func (m *Merge) Parts(ctx context.Context) iter.Seq2[track.Track, error] {
 	return seq.Generate(func(emit func(track.Track) error) error {
-		var joined gather.Part[track.Point]
-		err := m.eachPart(ctx, func(part *gather.Part[track.Point]) error {
+		var joined trackPart
+		err := m.eachPart(ctx, func(part *trackPart) error {
 			part.ID = cmp.Or(m.SharedID, part.ID)
 			if len(joined.Points) > 0 && part.ID != joined.ID {
 				if err := emit(track.Track(joined.Whole())); err != nil {
 					return err
 				}
-				joined = gather.Part[track.Point]{}
+				joined = trackPart{}
 			}
 			joined.Join(part)
-			if len(joined.Points) > m.longestTrack() {
-				return &LongTrackError{joined.ID, m.Limits}
+			if longest := m.longestTrack(len(joined.Covariates)); len(joined.Points) > longest {
+				return &LongTrackError{joined.ID, longest, m.Limits}
 			}
 			return nil
 		})
@@ -52,16 +52,17 @@ func (m *Merge) Parts(ctx context.Context) iter.Seq2[track.Track, error] {
 // A LongTrackError occurs when one track alone outgrows the memory limit.
 type LongTrackError struct {
 	id     string
+	points int
 	limits Limits
 }
 
 func (e *LongTrackError) Error() string {
 	return fmt.Sprintf("track %q has over %d points, the most that one track may have in %s of memory",
-		e.id, e.limits.longestTrack(), humanize.Bytes(uint64(e.limits.Bytes())))
+		e.id, e.points, humanize.Bytes(uint64(e.limits.Bytes())))
 }
 
 // eachPart gives use the runs' parts, in the order of their ids. Each lasts until the next.
-func (m *Merge) eachPart(ctx context.Context, use func(*gather.Part[track.Point]) error) error {
+func (m *Merge) eachPart(ctx context.Context, use func(*trackPart) error) error {
 	runs, scratch, err := m.reduceRuns(ctx)
 	defer scratch.Close()
 	// waiting has the least id last.
@@ -124,11 +125,11 @@ type Tidied struct {
 func (m *Merge) Tidy(ctx context.Context, tidier track.Tidier, out *Writer) (result Tidied, err error) {
 	const batchPoints, pointsATrack = 1 << 17, 8
 	w := runWriter{Writer: out}
-	size := func(t track.Track) int { return len(t.Points) + pointsATrack }
+	size := func(t track.Track) int { return (len(t.Points) + pointsATrack) * (1 + len(t.Covariates)) }
 	err = seq.EachBatch(m.Parts(ctx), batchPoints, size, func(batch []track.Track) error {
 		kept, err := tidier.TidyAll(ctx, batch, &result.Dropped)
 		for i := 0; i < len(kept) && err == nil; i++ {
-			err = w.add(&gather.Part[track.Point]{Track: gather.Track[track.Point](kept[i]), KeptAt: make([]float64, len(kept[i].Kept))})
+			err = w.add(&trackPart{Track: gatheredTrack(kept[i]), KeptAt: make([]float64, len(kept[i].Kept))})
 		}
 		result.Tracks += len(kept)
 		return err

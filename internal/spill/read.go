@@ -11,7 +11,7 @@ import (
 // A sorter gathers rows, and writes a run whenever memory is full.
 type sorter struct {
 	Limits
-	gather.Gatherer[track.Point]
+	gather.Gatherer[track.Point, track.Reading, track.Covariate]
 	// If out has no writer when it is first needed, it writes to a new scratch.
 	out     runWriter
 	scratch *File
@@ -19,8 +19,9 @@ type sorter struct {
 }
 
 func (s *sorter) gather(rows *track.Rows) error {
+	s.Covariates = rows.Covariates()
 	return seq.Each(rows.All(), func(fixes *track.Fixes) error {
-		s.Add(fixes.IDs, fixes.Points, fixes.Kept)
+		s.Add(fixes.IDs, fixes.Points, fixes.Kept, fixes.Readings)
 		if int64(s.Gatherer.Bytes()) > s.share(gatherShare) {
 			return s.flush()
 		}

@@ -9,13 +9,18 @@ import (
 	"github.com/covary-go/covary/track"
 )
 
+type (
+	trackPart     = gather.Part[track.Point, track.Reading, track.Covariate]
+	gatheredTrack = gather.Track[track.Point, track.Reading, track.Covariate]
+)
+
 // A Run is parts of tracks, in the order of their ids. One track's parts may follow each other.
 type Run struct {
 	File  *File
 	Pages []Page
 }
 
-// A Page is a block of a Run. For each part it holds the id and kept cells, and then the points.
+// A Page is a block of a Run. For each part it holds the id, kept cells and readings, and then the points.
 type Page struct {
 	Block
 	FirstID string
@@ -33,16 +38,18 @@ type runWriter struct {
 	buffer []byte
 }
 
-func (w *runWriter) add(part *gather.Part[track.Point]) error {
+func (w *runWriter) add(part *trackPart) error {
+	aPoint := raw.Size[track.Point]() + readingBytes(part.Covariates)
 	for points := part.Points; len(points) > 0; {
 		if len(w.buffer) == 0 {
 			w.page = Page{FirstID: part.ID}
 		}
-		n := min(len(points), 1+(pageBytes-len(w.buffer))/raw.Size[track.Point]())
+		n := min(len(points), 1+(pageBytes-len(w.buffer))/aPoint)
 		w.buffer = binary.AppendUvarint(appendText(w.buffer, part.ID), uint64(len(part.Kept)))
 		for _, cell := range part.Kept {
 			w.buffer = appendText(w.buffer, cell)
 		}
+		w.buffer = appendCovariates(w.buffer, part.Covariates, len(part.Points)-len(points), n)
 		w.buffer = binary.AppendUvarint(w.buffer, uint64(n))
 		w.buffer = append(w.buffer, make([]byte, padding(len(w.buffer)))...)
 		w.buffer = append(append(w.buffer, raw.Bytes(part.KeptAt)...), raw.Bytes(points[:n])...)
@@ -84,7 +91,7 @@ func (w *runWriter) finish() ([]Page, error) {
 // A cursor reads a run. Its part lasts until the next is read.
 type cursor struct {
 	Run
-	part       gather.Part[track.Point]
+	part       trackPart
 	page, rest []byte
 }
 
@@ -105,6 +112,7 @@ func (c *cursor) next() (ok bool, err error) {
 	for range c.count() {
 		c.part.Kept = append(c.part.Kept, c.text())
 	}
+	c.takeCovariates()
 	points := c.count()
 	c.rest = c.rest[padding(len(c.page)-len(c.rest)):]
 	c.part.KeptAt = raw.Take[float64](&c.rest, len(c.part.Kept))

@@ -62,6 +62,8 @@ func TestTracksFromDiskAreThoseInMemory(t *testing.T) {
 		"labels":           {messy, track.ReadOptions{Keep: []string{"kind", "y"}}},
 		"thinned":          {messy, track.ReadOptions{Thin: track.Span{Value: 9}, MinSpeed: 0.01}},
 		"thinned itself":   {messy, track.ReadOptions{AutoThin: true, Keep: []string{"kind"}}},
+		"covariates":       {messy, track.ReadOptions{Covariates: []string{"kind", "x", "y"}, AutoThin: true}},
+		"logs' covariates": {logs(t, 3000), track.ReadOptions{Covariates: []string{"y", "x"}}},
 		"separate":         {messy[:3], track.ReadOptions{Separate: true}},
 		"one thing's logs": {logs(t, 3000), track.ReadOptions{}},
 		"three things'":    {logs(t, 10), track.ReadOptions{}},
@@ -88,7 +90,8 @@ func TestTracksFromDiskAreThoseInMemory(t *testing.T) {
 }
 
 func sameTrack(a, b track.Track) bool {
-	return a.ID == b.ID && slices.Equal(a.Points, b.Points) && slices.Equal(a.Kept, b.Kept)
+	return a.ID == b.ID && slices.Equal(a.Points, b.Points) && slices.Equal(a.Kept, b.Kept) &&
+		fmt.Sprint(a.Covariates) == fmt.Sprint(b.Covariates) // NaN is equal as text
 }
 
 func TestRangesShareOutEveryTrackOnce(t *testing.T) {
