@@ -39,7 +39,7 @@ func Fit(ctx context.Context, tracks track.Source, o Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	sample, err := sampling.Draw(ctx, tracks, o.Seed)
+	sample, err := sampling.Draw(ctx, tracks, o.request().Seed)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package motion
 
 import (
+	"cmp"
+
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/track"
@@ -50,7 +52,7 @@ func (n *Node) EddyEnergy() float64 { return plane.Sym(n.Covariance).Trace() / 2
 
 // Map returns the best member's flow.
 func (m *Model) Map() *Map {
-	best := m.best
+	best := cmp.Or(m.mapped, m.best)
 	result := &Map{Frame: m.Frame(), Columns: best.Grid.Columns, Rows: best.Grid.Rows, All: Layer{Share: 1}}
 	shares := best.Shares()
 	for k, share := range shares {

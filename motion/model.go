@@ -26,8 +26,10 @@ type Model struct {
 	contents *modelfile.Contents
 	scales   *model.Scales
 	// best is the member that labels and maps come from.
-	best  *model.Estimate
-	units *scaling.Reference
+	best *model.Estimate
+	// mapped, if set, takes its place in the Map.
+	mapped *model.Estimate
+	units  *scaling.Reference
 	// These are made when first needed. bestAlone is the ensemble of that one member.
 	ensemble, bestAlone func() *infer.Ensemble
 	classEnsembles      func() []*infer.Ensemble
@@ -86,6 +88,7 @@ func (m *Model) WithMaxGap(gap float64) *Model {
 	c.Scales = new(*c.Scales)
 	c.Scales.MaxGap = min(max(gap, shortest), longest)
 	changed, _ := newModel(&c, nil)
+	changed.mapped = m.mapped
 	return changed
 }
 

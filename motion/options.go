@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/covary-go/covary/internal/enum"
 	"github.com/covary-go/covary/internal/motion/fit"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 )
 
 // Options are the settings of a fit. The zero value of each is its default.
@@ -16,6 +18,14 @@ type Options struct {
 	// Fields is the number of velocity fields, and Grid that of nodes along the scene's longer side.
 	// By default both are chosen on held-out tracks.
 	Fields, Grid int
+	// States, in place of Fields, is a number of behavioural states, or AutoStates. They ignore place and compass
+	// heading, are numbered from the slowest, and have one member, which is the same for any Seed.
+	States int
+	// Covariates names what starting and switching depend on: Hour, Weekday, Season, or any of the tracks' Covariates.
+	Covariates []string
+	// Zone is the name of a time zone, such as Europe/Lisbon, or an offset, such as +02:00, for the hour and the
+	// weekday. By default they are in solar time for degrees, and otherwise in UTC.
+	Zone string
 	// Members is the number of restarts that are pooled.
 	Members    int
 	Covariance CovarianceForm
@@ -50,6 +60,17 @@ type Options struct {
 
 // Off sets an option whose default is not zero to zero.
 const Off = -1
+
+// AutoStates has the fit choose from one to four States.
+const AutoStates = -1
+
+// The covariates that come from dates.
+const Hour, Weekday, Season = "hour", "weekday", "season"
+
+// CovariateColumns lists those of some covariates that are columns, for track.ReadOptions.
+func CovariateColumns(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !exogenous.KindOf(name).IsColumn() })
+}
 
 // Defaults of Options.
 const (
@@ -126,6 +147,14 @@ func (o *Options) Validate() error {
 	switch {
 	case o.Members < 0 || o.Members > model.MaxMembers:
 		return fmt.Errorf("%d members: there must be 1 to %d", o.Members, model.MaxMembers)
+	case o.States < AutoStates || o.States > model.MaxStates:
+		return fmt.Errorf("%d states: there must be 1 to %d", o.States, model.MaxStates)
+	case o.States != 0 && (o.Fields != 0 || o.Members > 1 || o.NoMemory):
+		return errors.New("states take the place of fields, have one member, and need their memory of the last heading")
+	case len(o.Covariates) > exogenous.MaxVariables-1:
+		return fmt.Errorf("%d covariates: the limit is %d", len(o.Covariates), exogenous.MaxVariables-1)
+	case len(slices.Compact(slices.Sorted(slices.Values(o.Covariates)))) < len(o.Covariates):
+		return errors.New("a covariate is named twice")
 	case o.Iterations < 0:
 		return errors.New("the iterations must be positive")
 	case !isAmount(o.PriorStrength) && o.PriorStrength != Off || o.PriorStrength > 1e12:
@@ -139,13 +168,16 @@ func (o *Options) Validate() error {
 	case !covarianceNames.Has(o.Covariance) || !solverNames.Has(o.Solver) || !tailNames.Has(o.Tails):
 		return errors.New("the covariance form, solver or tails is not one of the constants")
 	}
+	if _, err := exogenous.ParseClock(o.Zone, false); err != nil {
+		return err
+	}
 	return model.Size{Fields: cmp.Or(o.Fields, 1), Nodes: cmp.Or(o.Grid, 2)}.Validate()
 }
 
 // request fills in the defaults that do not depend on the tracks.
 func (o *Options) request() fit.Request {
 	solvers := [...]fit.NoiseSolver{MM: fit.MM{}, Gradient: fit.Gradient{}, Newton: fit.Newton{Exact: true}, Fisher: fit.Newton{}}
-	return fit.Request{
+	q := fit.Request{
 		Settings: fit.Settings{
 			Global:      o.Covariance == GlobalCovariance,
 			Solver:      solvers[o.Solver],
@@ -155,5 +187,11 @@ func (o *Options) request() fit.Request {
 		},
 		Size: model.Size{Fields: o.Fields, Nodes: o.Grid}, Members: o.Members, MaxGap: o.MaxGap,
 		Autoregressive: !o.NoMemory, Student: o.Tails == Student, Seed: o.Seed,
+		Covariates: o.Covariates, Zone: o.Zone,
 	}
+	if o.States != 0 {
+		q.Behavioural, q.Fields = true, max(o.States, 0)
+		q.Seed = 0
+	}
+	return q
 }

@@ -46,6 +46,7 @@ func (j *FitJob) Command() *cobra.Command {
 	flags.Float64Var(&o.PriorStrength, "prior-strength", motion.DefaultPriorStrength, "weight of the prior on node covariances, in steps; 0 for none")
 	flags.IntVar(&o.Iterations, "iterations", 0, "most passes of the final fit (default: 10 to 40, by its size)")
 	flags.Float64Var(&o.Tolerance, "tolerance", motion.DefaultTolerance, "gain in nats a step under which to stop; 0 runs every iteration")
+	j.addStateFlags(cmd)
 	seedFlag(cmd, &o.Seed)
 	threadsFlag(cmd, &o.Threads)
 	modelOutputFlag(cmd, &j.path)

@@ -37,7 +37,7 @@ func OpenCheckpoint(path string, request fit.Request) (*Checkpoint, error) {
 		return nil, fmt.Errorf("not a checkpoint that can be resumed: %w; remove it, or name another", err)
 	case err != nil:
 		return nil, err
-	case old.Request != request:
+	case !old.Request.Equal(request):
 		return nil, c.mismatch("with other options")
 	}
 	c.saved = *old

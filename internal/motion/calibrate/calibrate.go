@@ -24,6 +24,9 @@ func Fit(ctx context.Context, f *fit.Fitting, threads int) (*modelfile.Contents,
 	if err := fit.Jackknife(ctx, f.Scales(), f.Sample, f.Estimates[0], threads); err != nil {
 		return nil, err
 	}
+	if err := fit.Describe(ctx, f.Scales(), f.Sample, f.Estimates[0], threads); err != nil {
+		return nil, err
+	}
 	c, err := modelfile.Contents{Scales: f.Scales(), Global: f.Runs[0].Global, NoiseWeight: f.Runs[0].NoiseWeight, Trials: f.Trials}.WithMembers(f.Estimates)
 	if err != nil {
 		return nil, err

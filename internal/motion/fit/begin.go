@@ -3,10 +3,14 @@ package fit
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"math/rand/v2"
+	"reflect"
+	"slices"
 
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/internal/motion/scaling"
 )
@@ -19,7 +23,19 @@ type Request struct {
 	Members                 int
 	MaxGap                  float64
 	Autoregressive, Student bool
-	Seed                    uint64
+	// Behavioural asks for states in place of fields.
+	Behavioural bool
+	// Covariates names those of the Design, and Zone is as for exogenous.ParseClock.
+	Covariates []string
+	Zone       string
+	Seed       uint64
+}
+
+// Equal reports whether two ask for the same fit.
+func (q Request) Equal(other Request) bool {
+	same := slices.Equal(q.Covariates, other.Covariates)
+	q.Covariates, other.Covariates = nil, nil
+	return same && reflect.DeepEqual(q, other)
 }
 
 // A Remote is tracks that lie on other machines, which fit them and give back the model's file.
@@ -49,28 +65,69 @@ func Begin(ctx context.Context, sample *sampling.Sample, q Request, threads int,
 	if err != nil {
 		return nil, err
 	}
-	// Restarts differ less, and cost more, the more data there is.
-	if sample.Steps > 1<<20 {
-		q.Members = cmp.Or(q.Members, 1)
-	}
-	q.Members = cmp.Or(q.Members, 4)
 	s := &starter{q, scales, sample, threads}
+	design, err := s.learnDesign()
+	if err != nil {
+		return nil, err
+	}
+	f := &Fitting{Sample: sample}
+	if q.Behavioural {
+		f.Driver, err = s.startStates(ctx, design, tried)
+	} else {
+		f.Driver, f.Trials, err = s.startFields(ctx, design, tried)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.WarmStart(sample.Steps)
+	return f, nil
+}
+
+// learnDesign is nil for fields with no covariates.
+func (s *starter) learnDesign() (*exogenous.Design, error) {
+	if len(s.Covariates) == 0 && !s.Behavioural {
+		return nil, nil
+	}
+	if i := slices.IndexFunc(s.Covariates, func(name string) bool { return !exogenous.KindOf(name).IsColumn() }); i >= 0 && !s.scales.Frame.Dated {
+		return nil, fmt.Errorf("the covariate %q comes from dates, and the tracks' times are plain numbers", s.Covariates[i])
+	}
+	clock, err := exogenous.ParseClock(s.Zone, s.scales.Frame.Geographic)
+	if err != nil {
+		return nil, err
+	}
+	steps := func(yield func(exogenous.Observation) bool) {
+		for _, piece := range s.sample.Pieces {
+			for step := range s.scales.ValidSteps(piece) {
+				from := piece[step.Point-1]
+				if !yield(exogenous.Observation{Setting: exogenous.Setting{Time: from.T, Longitude: from.X, LogInterval: step.LogInterval()}}) {
+					return
+				}
+			}
+		}
+	}
+	return exogenous.Learn(s.Covariates, s.Behavioural && s.scales.Uneven, clock, steps)
+}
+
+// startFields chooses their size and terms with no covariates, and returns the driver of the final fit.
+func (s *starter) startFields(ctx context.Context, design *exogenous.Design, tried func()) (*Driver, model.Trials, error) {
+	// Restarts differ less, and cost more, the more data there is.
+	if s.sample.Steps > 1<<20 {
+		s.Members = cmp.Or(s.Members, 1)
+	}
+	s.Members = cmp.Or(s.Members, 4)
 	c := s.newChooser(tried)
 	size, trials, err := c.chooseSize(ctx)
 	if err != nil {
-		return nil, err
+		return nil, trials, err
 	}
 	// Either kind of start can stick in a local optimum, so a single member is the better of both.
-	chosen, err := c.chooseTerms(ctx, size, max(q.Members, 2))
+	chosen, err := c.chooseTerms(ctx, size, max(s.Members, 2))
 	if err != nil {
-		return nil, err
+		return nil, trials, err
 	}
+	chosen.spec.Design = design
 	d, err := s.start(ctx, chosen)
-	if err != nil {
-		return nil, err
-	}
-	d.WarmStart(sample.Steps)
-	return &Fitting{sample, trials, d}, nil
+	return d, trials, err
 }
 
 // IterationsFor is the default limit on the final fit. Many fields, or many steps, make a pass dear,
@@ -106,9 +163,11 @@ func (s *starter) isotropic(size model.Size, runs int) candidate {
 	return c
 }
 
+// startSteps is about how many the members warm up on.
+const startSteps = 25000
+
 // start returns the driver of the final fit, with members that have warmed up on part of the sample.
 func (s *starter) start(ctx context.Context, c candidate) (*Driver, error) {
-	const startSteps = 25000
 	pieces := s.sample.Leading(max(startSteps, 16*c.spec.Grid.Nodes())).Pieces
 	d, data, err := s.warmUp(ctx, c, pieces, s.Solver, warmUpdates+2)
 	if err == nil && s.Members == 1 {

@@ -108,7 +108,6 @@ type worker[F simd.Float] struct {
 	chain          kernel.Chain[F]
 	emission, flow kernel.Sums[F]
 	transitions    kernel.Counts[F]
-	switching      kernel.SwitchingSums[F]
 	binned         []float64
 	steps          int
 	logLikelihood  float64
@@ -143,9 +142,6 @@ func (w *worker[F]) sumBatch(p *packedPass[F], b *kernel.Batch[F]) {
 	}
 	c.Backward()
 	c.Count(&w.transitions)
-	if p.Member.Switching {
-		c.SumSwitching(&w.switching)
-	}
 	c.Sum(&w.emission)
 	if p.Binned {
 		addToBins(w.binned, b, g)
@@ -169,9 +165,6 @@ func (w *worker[F]) drain(p *Pass, t *Totals) {
 	if p.Flow {
 		w.flow.Drain(t.Flow)
 	}
-	w.transitions.Drain(t.Transitions)
-	if p.Member.Switching {
-		w.switching.Drain(t.Switching)
-	}
+	w.transitions.Drain(t.Transitions, t.Switching)
 	t.addExtras(w.emission.Curvature, w.binned)
 }

@@ -11,8 +11,11 @@ func (r *Run) estimate(t *Totals) *model.Estimate {
 	m := r.best()
 	sums := r.PowerPrior.addSupport(t.mapStatistics(r.Scales, m))
 	order := byShare(sums)
+	if m.Behavioural {
+		order = bySpeed(m.Emission)
+	}
 	r.Order = order
-	e := &model.Estimate{Member: model.Member{Spec: m.Spec}, Summary: t.summary(r.Passes)}
+	e := &model.Estimate{Member: model.Member{Spec: m.Spec, Effects: reorderedEffects(m, order)}, Summary: t.summary(r.Passes)}
 	e.Objective, e.Converged = r.Objective, r.Converged
 	for _, k := range order {
 		e.Emission = append(e.Emission, m.Emission[k])
@@ -30,7 +33,7 @@ func (r *Run) estimate(t *Totals) *model.Estimate {
 	r.PowerPrior.addCounts(transitions)
 	transitions.counts, transitions.exposure = reordered(transitions.counts, order), reordered(transitions.exposure, order)
 	transitions.setIn(e, reordered(r.Prior.Transition, order))
-	if m.Switching {
+	if m.Tilted() {
 		e.SetObserved(withoutNegligible(observed))
 	}
 	return e

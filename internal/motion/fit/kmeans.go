@@ -21,6 +21,9 @@ type Clustering struct {
 	// Accelerations is the weight, beside that velocity, of the log sizes of the step's acceleration along
 	// and across its heading.
 	Accelerations float64
+	// SpeedPower, if set, has steps labelled by that power of their speed instead, and with the weight of Turns, by
+	// the cosine of their turn.
+	SpeedPower, Turns float64
 }
 
 // byAcceleration gives fields that are regimes, such as cruising or turning, whichever way a track heads.
@@ -61,6 +64,16 @@ func logAcceleration[F simd.Float](b *kernel.Batch[F], row int) plane.Vec {
 	return plane.Vec{X: math.Log(math.Abs(change.X) + least), Y: math.Log(math.Abs(change.Y) + least)}
 }
 
+// behaviourOf has a row's speed, by the Box-Cox transform, and the cosine of its turn.
+func behaviourOf[F simd.Float](b *kernel.Batch[F], row int, start *KMeans) plane.Vec {
+	velocity, cosine := b.Velocity(row), 0.0
+	if row >= b.Heads {
+		cosine = feature.DirectionOf(velocity).Dot(feature.DirectionOf(b.Velocity(b.Previous(row))))
+	}
+	speed := min(velocity.Norm(), 3*start.Speed)
+	return plane.Vec{X: math.Pow(speed, start.SpeedPower) / start.SpeedPower, Y: start.Turns * cosine}
+}
+
 // phasesOf returns those of a batch's steps or tracks, and the one that each row has.
 func phasesOf[F simd.Float](b *kernel.Batch[F], g *grid.Grid, start *KMeans) (phases []phase, of []int) {
 	of = make([]int, b.Len())
@@ -77,6 +90,9 @@ func phasesOf[F simd.Float](b *kernel.Batch[F], g *grid.Grid, start *KMeans) (ph
 			phases, steps = append(phases, phase{Velocity: velocity}), append(steps, 0)
 		} else {
 			of[row] = of[b.Previous(row)]
+		}
+		if start.SpeedPower > 0 {
+			phases[of[row]] = phase{Velocity: behaviourOf(b, row, start)}
 		}
 		if start.Accelerations > 0 {
 			phases[of[row]].Acceleration = logAcceleration(b, row).Scale(start.Accelerations)

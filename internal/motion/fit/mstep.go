@@ -37,9 +37,16 @@ func (r *Run) maximise(t *Totals, threads int) *model.Member {
 		r.Prior = Prior{newFieldPriors(r.Scales, old.Emission, sums), diffuseVariance(r.Scales, &old.Grid, sums), transitions.pooledMode()}
 		r.PowerPrior.centreAutoregression(r.Prior.Fields, sums)
 	}
-	next.Transition = old.TransitionMode(transitions.untilted(r.Prior.Transition), r.Prior.Transition)
+	next.Transition = transitions.mode(r.Prior.Transition)
+	if r.Age >= heldUpdates {
+		r.fitEffects(&next, t.Switching)
+	}
 	covariates := old.Covariates()
 	next.Emission = r.eachField(old.Emission, sums, r.Prior.Fields, threads, func(s *fieldStep) {
+		if old.Behavioural {
+			s.fitState()
+			return
+		}
 		if r.PowerPrior != nil {
 			r.PowerPrior.field(r.PowerPrior.Member.Emission, s.index, &r.Settings).addTo(s)
 		}
@@ -74,7 +81,7 @@ func (r *Run) maximise(t *Totals, threads int) *model.Member {
 		splitIntoEmpty(&next, sums)
 	}
 	if r.Age == globalUpdates {
-		next.Switching = next.Heading && next.Fields > 1
+		next.Switching = next.Heading && !next.Behavioural && next.Fields > 1
 	}
 	return &next
 }

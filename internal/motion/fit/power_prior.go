@@ -181,6 +181,5 @@ func (p *fieldPowerPrior) logDensity(f *model.Field, g *grid.Grid, prior *FieldP
 	coefficient, freedom := p.precisions()
 	gOff, tOff := floats.Distance(f.ScaleCoefficients[:], p.ScaleCoefficients[:], 2), f.InverseFreedom-p.InverseFreedom
 	eOff := floats.Distance(f.Elongation[:], p.Elongation[:], 2)
-	total += logPriorOfSwitching(&f.Dynamics, &p.Dynamics, switchingInformation*floats.Sum(p.support))
 	return total - (coefficient*(gOff*gOff+eOff*eOff)+freedom*tOff*tOff)/2
 }

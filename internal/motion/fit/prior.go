@@ -117,6 +117,16 @@ func newFieldPriors(scales *model.Scales, emission model.Emission, sums []kernel
 func (p *Prior) logDensity(m *model.Member, settings *Settings) (total float64) {
 	for k := range m.Emission {
 		f, prior := &m.Emission[k], &p.Fields[k]
+		if off := f.InverseFreedom - usualInverseFreedom; m.Student {
+			total -= freedomPrecision * off * off / 2
+		}
+		for c, g := range f.ScaleCoefficients {
+			off := g - prior.ScaleCoefficients[c]
+			total -= coefficientPrecision * off * off / 2
+		}
+		if m.Behavioural {
+			continue
+		}
 		for a, b := range m.Grid.Edges() {
 			total -= prior.Smoothness.Dot(f.Mean[a].Sub(f.Mean[b]).Outer()) / 2
 		}
@@ -128,14 +138,7 @@ func (p *Prior) logDensity(m *model.Member, settings *Settings) (total float64) 
 		for r, column := range f.Autoregression {
 			total -= prior.AutoregressionPrecision[r].Dot(column.Sub(prior.Autoregression[r]).Outer()) / 2
 		}
-		for c, g := range f.ScaleCoefficients {
-			off := g - prior.ScaleCoefficients[c]
-			total -= coefficientPrecision * off * off / 2
-		}
-		total += prior.Heading.logDensity(f) + logPriorOfSwitching(&f.Dynamics, new(model.Dynamics), switchingPrecision)
-		if off := f.InverseFreedom - usualInverseFreedom; m.Student {
-			total -= freedomPrecision * off * off / 2
-		}
+		total += prior.Heading.logDensity(f)
 	}
 	logs, modeLogs := make([]float64, len(p.Transition)), make([]float64, len(p.Transition))
 	simd.Log(simd.Best, modeLogs, p.Transition)
@@ -143,6 +146,9 @@ func (p *Prior) logDensity(m *model.Member, settings *Settings) (total float64) 
 		simd.Log(simd.Best, logs, node)
 		for i, mode := range p.Transition {
 			total += model.DirichletWeight * mode * (logs[i] - modeLogs[i])
+		}
+		if m.Behavioural { // every node has the same
+			break
 		}
 	}
 	return total

@@ -72,7 +72,7 @@ func (f Refitter) Transitions(ctx context.Context, pieces []sampling.Piece, pass
 		for i, e := range estimates {
 			sums := totals[i].transitionSums(&e.Member)
 			sums.setIn(e, sums.pooledMode())
-			if e.Switching {
+			if e.Tilted() {
 				e.SetObserved(withoutNegligible(sums.counts))
 			}
 			e.Summary = totals[i].summary(passes)

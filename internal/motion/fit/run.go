@@ -65,6 +65,9 @@ func newRun(scales *model.Scales, spec model.Spec, settings Settings, start *KMe
 	nodes := spec.Grid.Nodes()
 	field := model.Field{Mean: make([]plane.Vec, nodes), Noise: slices.Repeat([]plane.Sym{plane.Diagonal(scales.Diffuse)}, nodes)}
 	m := &model.Member{Spec: spec, Transition: slices.Repeat([]float64{1 / float64(spec.Fields)}, nodes*spec.States()*spec.Fields)}
+	if spec.Design != nil {
+		m.Effects = make([]float64, spec.NumEffects())
+	}
 	if spec.Autoregressive {
 		m.Flow = slices.Repeat(model.Emission{field}, spec.Fields)
 	}
@@ -97,7 +100,8 @@ func (r *Run) best() *model.Member { return cmp.Or(r.Accepted, r.Member) }
 // pass is what the run needs next.
 func (r *Run) pass() *Pass {
 	_, secondOrder := r.Solver.(Newton)
-	flowDue := r.Age%flowPeriod == 0 || r.isWarming() && r.Age%2 == 1
+	// The flow of behavioural states emits no step, and waits for the closing passes.
+	flowDue := (r.Age%flowPeriod == 0 || r.isWarming() && r.Age%2 == 1) && !r.Member.Behavioural
 	p := &Pass{Member: r.Member, Curvature: secondOrder && !r.isGlobal(), Flow: r.Member.Autoregressive && !r.FlowFixed && flowDue}
 	if r.Age < heldUpdates {
 		p.Start = r.Start
@@ -109,7 +113,8 @@ func (r *Run) pass() *Pass {
 func (r *Run) next(t *Totals, threads int) {
 	r.Passes++
 	if !r.isWarming() {
-		objective := (t.LogLikelihood + r.Prior.logDensity(r.Member, &r.Settings) + r.PowerPrior.logDensity(r.Member, &r.Prior, &r.Settings)) / float64(t.Steps)
+		logPrior := r.Prior.logDensity(r.Member, &r.Settings) + r.PowerPrior.logDensity(r.Member, &r.Prior, &r.Settings) + r.logPriorOfTilts()
+		objective := (t.LogLikelihood + logPrior) / float64(t.Steps)
 		earlier := len(r.Objective)
 		if earlier > 0 && r.Halvings <= maxHalvings && !(objective > r.Objective[earlier-1]-min(rounding, cmp.Or(r.Tolerance, rounding))) {
 			r.backtrack()
@@ -143,14 +148,19 @@ func (r *Run) backtrack() {
 		r.Member = r.Accepted
 		r.Converged = r.Tolerance > 0
 	default:
-		next.Emission, next.Transition = make(model.Emission, tried.Fields), make([]float64, len(tried.Transition))
+		next.Emission = make(model.Emission, tried.Fields)
 		for k := range next.Emission {
 			next.Emission[k] = halfway(&r.Accepted.Emission[k], &tried.Emission[k])
 		}
-		for i, p := range tried.Transition {
-			next.Transition[i] = (p + r.Accepted.Transition[i]) / 2
-		}
+		next.Transition, next.Effects = slices.Clone(tried.Transition), slices.Clone(tried.Effects)
+		average(next.Transition, r.Accepted.Transition)
+		average(next.Effects, r.Accepted.Effects)
 	}
+}
+
+func average(dst, other []float64) {
+	floats.Add(dst, other)
+	floats.Scale(0.5, dst)
 }
 
 // halfway returns the field between f and g, which share their covariates' means.
@@ -161,10 +171,6 @@ func halfway(f, g *model.Field) model.Field {
 	}
 	for r, column := range g.Autoregression {
 		h.Autoregression[r] = h.Autoregression[r].Toward(column, 0.5)
-	}
-	average := func(dst, other []float64) {
-		floats.Add(dst, other)
-		floats.Scale(0.5, dst)
 	}
 	average(h.ScaleCoefficients[:], g.ScaleCoefficients[:])
 	average(h.HeadingCoefficients[:], g.HeadingCoefficients[:])

@@ -58,7 +58,27 @@ func (u *Update) Run(ctx context.Context, data Data, sample *sampling.Sample, af
 		}
 		e.Steps = int(math.Round(support))
 	}
+	if err := Describe(ctx, u.Scales(), sample, u.Estimates[0], u.Threads); err != nil {
+		return err
+	}
+	u.inheritDescription()
 	return nil
+}
+
+// inheritDescription blends each field's with the old one, by their steps.
+func (u *Update) inheritDescription() {
+	old, e := u.old[0].Description, u.Estimates[0]
+	if old == nil {
+		return
+	}
+	for k, before := range u.Runs[0].Order {
+		share := min(floats.Sum(u.Runs[0].PowerPrior.Support[before])/(floats.Sum(e.Support[k])+1e-9), 1)
+		e.Description.Fields[k] = e.Description.Fields[k].Toward(old.Fields[before], share)
+		if e.Design != nil {
+			floats.Scale(1-share, e.Description.Occupancy[k])
+			floats.AddScaled(e.Description.Occupancy[k], share, old.Occupancy[before])
+		}
+	}
 }
 
 // Refitter follows Run, and keeps the old members as the priors.

@@ -29,7 +29,14 @@ func NewEnsemble(scales *model.Scales, members ...*model.Member) *Ensemble {
 	e.flow = sync.OnceValue(func() *kernel.Packed[float64] {
 		best := e.Members[0]
 		spec := model.Spec{Grid: best.Grid, Fields: best.Fields, Student: best.Student}
-		return kernel.Pack[float64](&model.Member{Spec: spec, Emission: best.Initial, Transition: best.MapTransition()})
+		flow := &model.Member{Spec: spec, Emission: best.Initial, Transition: best.MapTransition()}
+		if best.Design != nil {
+			flow.Design, flow.Effects = best.Design, make([]float64, 2*best.Fields*best.EffectTerms())
+			// Only a first step has its effects, which the rest then follow.
+			starts := best.Fields * best.EffectTerms()
+			copy(flow.Effects[starts:], best.Effects[len(best.Effects)-starts:])
+		}
+		return kernel.Pack[float64](flow)
 	})
 	return e
 }

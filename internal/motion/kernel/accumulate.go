@@ -40,6 +40,10 @@ func (c *Chain[F]) SumUnder(sums *Sums[F], e *Emission[F], from int) {
 			place := from*c.width + first
 			c.residuals(e, from, n, first)
 			weigh(c.backend, c.work, b.from(from), b.stride, c.forward[place:], c.backward[place:], e.field.from(first, 0), c.width, n, e.scaled, e.student)
+			if e.behavioural {
+				stateSums(c.backend, sums.node.from(first, 0), sums.field.from(first, 0), c.work, b.from(from), b.stride, n, e.timed, e.student)
+				continue
+			}
 			for row := from; row < from+n; {
 				next, work := b.cellEnd(row, from+n), c.work[(row-from)*slot.Work*c.lanes:]
 				stepSums(c.backend, sums.node.from(first, b.Node(row)), sums.field.from(first, 0), work,
@@ -90,49 +94,4 @@ func (s *Sums[F]) Drain(dst Statistics) {
 	if dst.Heading != nil {
 		s.heading.drain(dst.Heading, slot.HeadingNodeSums, slot.HeadingNodeSums)
 	}
-}
-
-// Counts accumulates the expected transitions, each divided by its probability. The zero value has none.
-type Counts[F simd.Float] struct{ start, later *table[F] }
-
-// Count adds those of the batch, after Backward.
-func (c *Chain[F]) Count(counts *Counts[F]) {
-	if counts.start == nil || counts.start.shape != c.shape {
-		counts.start, counts.later = newTransitionTable[F](c.shape, 1), newTransitionTable[F](c.shape, c.fields)
-	}
-	c.count(counts.start, 0, c.batch.Heads, c.densities)
-	c.count(counts.later, c.batch.Heads, c.batch.Len(), c.densities)
-}
-
-// inOrder numbers the rows of a span.
-var inOrder = func() (rows [span]int32) {
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-}()
-
-// count sums the products of each row's arrivals with its departures, or the filtered probabilities before it.
-func (c *Chain[F]) count(t *table[F], from, end int, arrivals []F) {
-	b := c.batch
-	north, _ := t.strides()
-	for from < end {
-		next := b.cellEnd(from, min(end, from+span))
-		rows, departures := b.previous[from:], c.forward
-		if c.member.Switching && from >= b.Heads {
-			rows, departures = inOrder[:], c.departures[from*c.width:]
-		}
-		for first := 0; first < c.width; first += c.lanes {
-			ofSize(c.shape, t.slots, chainCounts[F], chainCountsOf8[F])(c.backend, t.from(first, b.Node(from)), c.work, b.from(from), b.stride,
-				rows, departures, arrivals[from*c.width+first:], t.slots, north, c.width, next-from)
-		}
-		from = next
-	}
-}
-
-// Drain moves the counts to dst, which is indexed as model.Member.Transition.
-func (c *Counts[F]) Drain(dst []float64) {
-	k := c.later.fields
-	c.later.drain(dst, k, k+1)
-	c.start.drain(dst[k*k:], 1, k+1)
 }

@@ -113,11 +113,9 @@ type Chunk[F simd.Float] []Batch[F]
 // StepBytes is the size of a step in a Chunk[float32].
 func StepBytes(spec *model.Spec) int { return 4 * (recordSize(spec) + indicesAStep) }
 
+// recordSize counts the values of any covariates, which come last.
 func recordSize(spec *model.Spec) int {
-	if spec.Heading {
-		return slot.HeadingRecord
-	}
-	return slot.Record
+	return withHeading(spec.Heading, slot.Record, slot.HeadingRecord) + spec.EffectTerms()
 }
 
 // Bytes is the memory that the chunk holds.

@@ -16,16 +16,16 @@ const (
 
 // A Builder gathers steps in the order of time, and then lays them out as a Batch. It is reusable.
 type Builder[F simd.Float] struct {
-	records         []F
-	stride          int
-	nodes, previous []int32
+	records             []F
+	stride, effectTerms int
+	nodes, previous     []int32
 	// rows says where each step went.
 	rows, starts, sequence []int32
 }
 
 // Reset forgets the steps, and makes room for that many of a spec's.
 func (s *Builder[F]) Reset(spec *model.Spec, steps int) {
-	s.stride = recordSize(spec)
+	s.stride, s.effectTerms = recordSize(spec), spec.EffectTerms()
 	s.records = slices.Grow(s.records[:0], steps*s.stride)
 	s.nodes, s.previous = s.nodes[:0], s.previous[:0]
 }
@@ -50,13 +50,17 @@ func (s *Builder[F]) Add(step *model.Step, previous int32) int32 {
 	}
 	r[slot.Velocity], r[slot.Velocity+1] = F(step.Velocity.X), F(step.Velocity.Y)
 	r[slot.Floor] = F(step.Floor)
-	if s.stride == slot.HeadingRecord {
+	size := s.stride - s.effectTerms
+	if size == slot.HeadingRecord {
 		r[slot.Direction], r[slot.Direction+1] = F(step.Heading.Direction.X), F(step.Heading.Direction.Y)
 		for i, regressor := range &step.Heading.Regressors {
 			r[slot.HeadingRegressor+i] = F(regressor)
 		}
 	}
-	s.records = append(s.records, r[:s.stride]...)
+	s.records = append(s.records, r[:size]...)
+	for _, value := range step.Exogenous[:s.effectTerms] {
+		s.records = append(s.records, F(value))
+	}
 	s.nodes = append(s.nodes, int32(step.Node))
 	s.previous = append(s.previous, previous)
 	return int32(len(s.nodes) - 1)

@@ -20,9 +20,9 @@ type Chain[F simd.Float] struct {
 	// Backward multiplies them by backward.
 	densities, forward, backward []F
 	tops, totals, work           []F
-	// So do these, with switching: see gen/switching.go.
-	tilts, inverses, departures []F
-	memory                      []F
+	// So do these, if the transitions are tilted: see gen/switching.go and gen/effects.go.
+	tilts, inverses, departures, probabilities []F
+	memory                                     []F
 }
 
 // Emit starts on a batch, and finds the emission density of each row under each field.
@@ -35,7 +35,7 @@ func (c *Chain[F]) Emit(member *Packed[F], batch *Batch[F]) {
 	c.allocate(batch.Len())
 	c.emit(member.initial, 0, batch.Heads)
 	c.emit(member.emission, batch.Heads, batch.Len())
-	if member.Switching {
+	if member.Tilted() {
 		c.tilt()
 	}
 }
@@ -45,11 +45,15 @@ func (c *Chain[F]) allocate(n int) {
 	// Whole cache lines keep vectors aligned. The odd few keep equal rows of two arrays off the same
 	// place in a page, which the processor would mistake for a dependence.
 	const line, skew = 16, 5 * 16
-	tilted := 0
-	if c.member.Switching {
-		tilted = rows
+	var tilts, shared, probabilities int
+	switch spec := &c.member.Spec; {
+	case spec.Behavioural:
+		tilts, probabilities = rows, c.fields*rows
+	case spec.Tilted():
+		tilts, shared = rows, rows
+		probabilities = c.batch.Heads * c.width
 	}
-	c.memory = slices.Grow(c.memory[:0], 3*(rows+tilted)+2*n+work+9*(line+skew))
+	c.memory = slices.Grow(c.memory[:0], 3*rows+tilts+2*shared+probabilities+2*n+work+10*(line+skew))
 	rest := c.memory[:cap(c.memory)]
 	take := func(size int) []F {
 		part := rest[:size:size]
@@ -59,8 +63,8 @@ func (c *Chain[F]) allocate(n int) {
 	c.work, c.densities = take(work), take(rows)
 	c.forward, c.backward = take(rows), take(rows)
 	c.tops, c.totals = take(n), take(n)
-	c.tilts, c.inverses = take(tilted), take(tilted)
-	c.departures = take(tilted)
+	c.tilts, c.probabilities = take(tilts), take(probabilities)
+	c.inverses, c.departures = take(shared), take(shared)
 	clear(c.forward[n*c.width:])
 	c.forward[n*c.width] = 1
 }
@@ -119,13 +123,20 @@ func (c *Chain[F]) Forward() {
 		ofSize(c.shape, t.slots, chainForward[F], chainForwardOf8[F])(c.backend, c.forward, c.densities, b.records, b.stride, b.nodes, b.previous, order,
 			t.values, t.slots, north, block, c.width, len(order))
 	}
-	advance(c.member.start, b.order[:b.Heads])
-	if t := c.member.forward; c.member.Switching {
+	if c.member.Design != nil {
+		c.forwardByOrigin(b.order[:b.Heads], 1)
+	} else {
+		advance(c.member.start, b.order[:b.Heads])
+	}
+	switch t, later := c.member.forward, b.order[b.Heads:]; {
+	case c.member.Behavioural:
+		c.forwardByOrigin(later, c.fields)
+	case c.member.Tilted():
 		north, block := t.strides()
 		chainForwardTilted(c.backend, c.forward, c.departures, c.inverses, c.tilts, c.densities, b.records, b.stride, b.nodes, b.previous,
-			b.order[b.Heads:], t.values, t.slots, north, block, c.width, b.Len()-b.Heads)
-	} else {
-		advance(t, b.order[b.Heads:])
+			later, t.values, t.slots, north, block, c.width, len(later))
+	default:
+		advance(t, later)
 	}
 	ofSize(c.shape, c.member.forward.slots, chainNormalise[F], chainNormaliseOf8[F])(c.backend, c.forward, c.backward, c.densities, c.totals, c.width, b.Len())
 }
@@ -142,42 +153,45 @@ func (c *Chain[F]) LogDensities() []F {
 
 // Backward is the backward recursion.
 func (c *Chain[F]) Backward() {
-	b, t := c.batch, c.member.backward()
+	b, later := c.batch, c.batch.order[c.batch.Heads:]
+	if c.member.Behavioural {
+		originBackward(c.backend, c.backward, c.densities, c.probabilities, b.previous, later, c.fields, len(c.tilts), c.width, len(later))
+		return
+	}
+	t := c.member.backward()
 	north, block := t.strides()
-	if c.member.Switching {
+	if c.member.Tilted() {
 		chainBackwardTilted(c.backend, c.backward, c.inverses, c.densities, b.records, b.stride, b.nodes, b.previous,
-			b.order[b.Heads:], t.values, t.slots, north, block, c.width, b.Len()-b.Heads)
+			later, t.values, t.slots, north, block, c.width, len(later))
 		return
 	}
 	ofSize(c.shape, t.slots, chainBackward[F], chainBackwardOf8[F])(c.backend, c.backward, c.densities, b.records, b.stride, b.nodes, b.previous,
-		b.order[b.Heads:], t.values, t.slots, north, block, c.width, b.Len()-b.Heads)
+		later, t.values, t.slots, north, block, c.width, len(later))
 }
 
 // Viterbi is a step of that recursion, between Emit and Forward. For each field at a row, it gives the
 // largest product of a state's score and the probability of the transition from it, and that state. A
 // first step has one state. The results last until the next call on c.
 func (c *Chain[F]) Viterbi(row int, scores []F) (best, origins []F) {
+	best, origins = c.backward[c.width:][:c.width], c.backward[2*c.width:][:c.width] // free until Forward
+	if c.member.Behavioural || c.member.Design != nil && row < c.batch.Heads {
+		c.bestByOrigin(best, origins, row, scores)
+		return best[:c.fields], origins[:c.fields]
+	}
 	t := c.member.forward
 	if row < c.batch.Heads {
 		t = c.member.start
 	}
-	padded := c.backward[:c.width] // free until Forward
+	padded := c.backward[:c.width]
 	clear(padded[copy(padded, scores):])
-	tilted := c.member.Switching && row >= c.batch.Heads
+	tilted := c.member.Tilted() && row >= c.batch.Heads
 	if tilted {
 		multiply(padded, c.inverses[row*c.width:])
 	}
-	best, origins = c.backward[c.width:][:c.width], c.backward[2*c.width:][:c.width]
 	north, block := t.strides()
 	chainBest(c.backend, best, origins, padded, c.batch.record(row)[:], t.from(0, c.batch.Node(row)), t.slots, north, block, c.width)
 	if tilted {
 		multiply(best, c.tilts[row*c.width:])
 	}
 	return best[:c.fields], origins[:c.fields]
-}
-
-func multiply[F simd.Float](dst, factors []F) {
-	for i := range dst {
-		dst[i] *= factors[i]
-	}
 }

@@ -16,8 +16,8 @@ type Packed[F simd.Float] struct {
 	shape             shape
 	emission, initial *Emission[F]
 	start, forward    *table[F]
-	// These are nil without switching.
-	switching, stays *table[F]
+	// These are nil unless the transitions are tilted.
+	switching, stays, effects *table[F]
 	// backward is the transpose of forward, which only smoothing and switching need.
 	backward func() *table[F]
 }
@@ -44,22 +44,23 @@ func Pack[F simd.Float](m *model.Member) *Packed[F] {
 		}
 		return backward
 	})
-	if m.Switching {
+	if m.Tilted() {
 		p.packSwitching()
+		p.packEffects()
 	}
 	return p
 }
 
 // An Emission is a model.Emission as the kernels read it.
 type Emission[F simd.Float] struct {
-	autoregressive, heading, scaled, timed, student bool
-	node, field                                     *table[F]
+	autoregressive, heading, behavioural, scaled, timed, student bool
+	node, field                                                  *table[F]
 }
 
 // PackEmission lays out an emission on p's grid, with the terms that a spec has.
 func (p *Packed[F]) PackEmission(emission model.Emission, terms model.Spec) *Emission[F] {
 	e := &Emission[F]{
-		terms.Autoregressive, terms.Heading, terms.Autoregressive || terms.Timed, terms.Timed, terms.Student,
+		terms.Autoregressive && !terms.Behavioural, terms.Heading, terms.Behavioural, terms.Autoregressive || terms.Timed, terms.Timed, terms.Student,
 		newTable[F](p.shape, p.shape.nodes, slot.NodeEmission), newTable[F](p.shape, 1, slot.FieldEmission),
 	}
 	for k := range emission {

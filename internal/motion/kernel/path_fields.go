@@ -55,31 +55,54 @@ func (p *Paths) drawFields(emission *pathEmission, choices []Choice) {
 	}
 }
 
-// drawTiltedFields is drawFields with switching.
+// findEffects sets those of a step's covariates, which all paths share. With none there is one row, of ones.
+func (p *Paths) findEffects(step *model.Step) {
+	width, origins := p.shape.width, p.spec.Origins()
+	p.effects = p.effects[:0]
+	for range max(len(p.members)*origins, 1) * width {
+		p.effects = append(p.effects, 1)
+	}
+	for i, m := range p.members {
+		for origin := range origins {
+			for k := range m.Fields {
+				p.effects[(i*origins+origin)*width+k] = float32(m.EffectOn(step, origin, k))
+			}
+		}
+	}
+}
+
+// drawTiltedFields is drawFields where the transitions are tilted.
 func (p *Paths) drawTiltedFields(emission *pathEmission, choices []Choice) {
 	width, stale := p.shape.width, p.loaded != emission
 	east := (p.shape.fields + 1) * width
 	north := east * p.shape.columns
 	p.tilted = slices.Grow(p.tilted[:0], BlockPaths*width)[:BlockPaths*width]
-	pathSwitchingTerms(simd.Best, p.flat(), p.shared[:], len(p.blocks))
+	switching := p.unswitched
+	if p.spec.Switching && p.clock.Steps > 0 {
+		switching = p.switching
+		pathSwitchingTerms(simd.Best, p.flat(), p.shared[:], len(p.blocks))
+	}
 	for b := range p.blocks {
 		block := &p.blocks[b]
 		states := (*[BlockPaths]pathState)(p.states[b*BlockPaths:])
 		cells := (*[BlockPaths]int32)(p.cells[b*BlockPaths:])
-		var rows, members [BlockPaths]int32
+		var rows, members, origins [BlockPaths]int32
 		for i := range BlockPaths {
 			cell := block.locate(i, p.shape.columns)
 			row := p.rowAt(&states[i], cell)
 			_ = p.transitions[row:][north+east+width-1] // the kernel trusts it
 			cells[i], rows[i] = int32(cell), int32(row)
 			members[i] = int32(states[i].member * slot.Switchings * width)
+			if p.spec.Design != nil {
+				origins[i] = int32((states[i].member*p.spec.Origins() + p.spec.OriginOf(states[i].field)) * width)
+			}
 		}
 		var totals [BlockPaths]float32
 		flat := unsafe.Slice(&block[0][0], slot.Path*BlockPaths)
-		pathTransitions(p.shape.backend, p.tilted, totals[:], flat, p.transitions, rows[:], p.switching, members[:], east, north, width)
+		pathTransitions(p.shape.backend, p.tilted, totals[:], flat, p.transitions, rows[:], switching, members[:], p.effects, origins[:], east, north, width)
 		for i, choice := range choices[b*BlockPaths:][:BlockPaths] {
 			s := &states[i]
-			if field := model.Categorical(p.tilted[i*width:][:p.shape.fields], choice.Field*totals[i], s.field); stale || field != s.field {
+			if field := model.Categorical(p.tilted[i*width:][:p.shape.fields], choice.Field*totals[i], min(s.field, p.shape.fields-1)); stale || field != s.field {
 				p.enter(emission, block, i, s, field)
 			}
 			cells[i] += int32(s.nodes)

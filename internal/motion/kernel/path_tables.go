@@ -40,12 +40,12 @@ func (d *Draws) Set(path int, choice Choice, exponential float64, direction plan
 type PathTables struct {
 	scales         *model.Scales
 	spec           *model.Spec
-	members        int
+	members        []*model.Member
 	initial, later pathEmission
 	shape          shape
 	// transitions is by member, and then as a member's, with rows of the shape's width. stays is its
-	// diagonal, by member, field and node. switching has a table of coefficients for each member.
-	transitions, stays, switching []float32
+	// diagonal, by member, field and node. switching has a table of coefficients for each member, and unswitched as many zeros.
+	transitions, stays, switching, unswitched []float32
 }
 
 // A pathEmission holds an emission of every member, by member and then field.
@@ -56,8 +56,9 @@ type pathEmission struct {
 
 // NewPathTables lays the members out.
 func NewPathTables(scales *model.Scales, members []*Packed[float64]) *PathTables {
-	t := &PathTables{scales: scales, spec: &members[0].Spec, members: len(members), shape: newShape[float32](&members[0].Spec)}
+	t := &PathTables{scales: scales, spec: &members[0].Spec, shape: newShape[float32](&members[0].Spec)}
 	for _, m := range members {
+		t.members = append(t.members, m.Member)
 		t.initial.add(m.Initial)
 		t.later.add(m.Emission)
 		for k := range m.Fields {
@@ -73,6 +74,7 @@ func NewPathTables(scales *model.Scales, members []*Packed[float64]) *PathTables
 		}
 		t.switching = append(t.switching, switchingTable[float32](t.shape, m.Emission).values...)
 	}
+	t.unswitched = make([]float32, len(t.switching))
 	return t
 }
 

@@ -28,8 +28,8 @@ type Paths struct {
 	// loaded is the emission whose fields the paths hold.
 	loaded    *pathEmission
 	distances []float64
-	// tilted has a row of transitions for each path of a block.
-	tilted []float32
+	// tilted has a row of transitions for each path of a block, and effects a row of tilts for each member and origin.
+	tilted, effects []float32
 }
 
 type pathBlock [slot.Path]pathRow
@@ -50,7 +50,7 @@ func (p *Paths) Start(t *PathTables, from *model.History, filtered, uniforms []f
 	p.states = p.states[:0]
 	for i, u := range uniforms {
 		k := t.spec.Fields
-		state := pathState{member: i / 2 % t.members, field: k}
+		state := pathState{member: i / 2 % len(t.members), field: k}
 		if from.Steps > 0 {
 			state.field = model.Categorical(filtered[state.member*k:][:k], u, 0)
 		}
@@ -80,6 +80,9 @@ func (p *Paths) Start(t *PathTables, from *model.History, filtered, uniforms []f
 	}
 	for b := range p.blocks {
 		copy(p.blocks[b][:slot.PathOffset], p.blocks[0][:])
+		if t.spec.Design != nil { // or another track's terms could hold a NaN
+			clear(p.blocks[b][slot.PathSwitching:slot.PathMean])
+		}
 	}
 }
 
@@ -129,7 +132,8 @@ func (p *Paths) Step(time float64, draws *Draws) {
 		emission = &p.initial
 	}
 	p.cells = slices.Grow(p.cells[:0], len(p.states))[:len(p.states)]
-	if p.spec.Switching && clock.Steps > 0 {
+	if p.spec.Switching && clock.Steps > 0 || p.spec.Design != nil {
+		p.findEffects(&step)
 		p.drawTiltedFields(emission, draws.choices)
 	} else {
 		p.drawFields(emission, draws.choices)

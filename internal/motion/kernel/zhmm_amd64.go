@@ -168,6 +168,168 @@ func stepWeightsInHeadingAVX512F32(work unsafe.Pointer, records unsafe.Pointer, 
 //go:noescape
 func stepWeightsInHeadingAVX512F64(work unsafe.Pointer, records unsafe.Pointer, stride int, forward unsafe.Pointer, backward unsafe.Pointer, fieldEmission unsafe.Pointer, width int, n int, scaled bool, student bool)
 
+func stepEffects[F simd.Float](backend simd.Backend, tilts []F, values []F, stride int, effects []F, terms int, width int, n int, tilted bool) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		stepEffectsAVX2F32(simd.Address(tilts), simd.Address(values), stride, simd.Address(effects), terms, width, n, tilted)
+	case backend == simd.AVX2:
+		stepEffectsAVX2F64(simd.Address(tilts), simd.Address(values), stride, simd.Address(effects), terms, width, n, tilted)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		stepEffectsAVX512F32(simd.Address(tilts), simd.Address(values), stride, simd.Address(effects), terms, width, n, tilted)
+	case backend == simd.AVX512:
+		stepEffectsAVX512F64(simd.Address(tilts), simd.Address(values), stride, simd.Address(effects), terms, width, n, tilted)
+	default:
+		stepEffectsGo(tilts, values, stride, effects, terms, width, n, tilted)
+	}
+}
+
+//go:noescape
+func stepEffectsAVX2F32(tilts unsafe.Pointer, values unsafe.Pointer, stride int, effects unsafe.Pointer, terms int, width int, n int, tilted bool)
+
+//go:noescape
+func stepEffectsAVX2F64(tilts unsafe.Pointer, values unsafe.Pointer, stride int, effects unsafe.Pointer, terms int, width int, n int, tilted bool)
+
+//go:noescape
+func stepEffectsAVX512F32(tilts unsafe.Pointer, values unsafe.Pointer, stride int, effects unsafe.Pointer, terms int, width int, n int, tilted bool)
+
+//go:noescape
+func stepEffectsAVX512F64(tilts unsafe.Pointer, values unsafe.Pointer, stride int, effects unsafe.Pointer, terms int, width int, n int, tilted bool)
+
+func originRows[F simd.Float](backend simd.Backend, probabilities []F, tilts []F, records []F, stride int, nodes []int32, table []F, states int, north int, block int, width int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		originRowsAVX2F32(simd.Address(probabilities), simd.Address(tilts), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX2:
+		originRowsAVX2F64(simd.Address(probabilities), simd.Address(tilts), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		originRowsAVX512F32(simd.Address(probabilities), simd.Address(tilts), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	case backend == simd.AVX512:
+		originRowsAVX512F64(simd.Address(probabilities), simd.Address(tilts), simd.Address(records), stride, simd.Address(nodes), simd.Address(table), states, north, block, width, n)
+	default:
+		originRowsGo(probabilities, tilts, records, stride, nodes, table, states, north, block, width, n)
+	}
+}
+
+//go:noescape
+func originRowsAVX2F32(probabilities unsafe.Pointer, tilts unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func originRowsAVX2F64(probabilities unsafe.Pointer, tilts unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func originRowsAVX512F32(probabilities unsafe.Pointer, tilts unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+//go:noescape
+func originRowsAVX512F64(probabilities unsafe.Pointer, tilts unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
+
+func originForward[F simd.Float](backend simd.Backend, forward []F, densities []F, probabilities []F, previous []int32, order []int32, origins int, apart int, width int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		originForwardAVX2F32(simd.Address(forward), simd.Address(densities), simd.Address(probabilities), simd.Address(previous), simd.Address(order), origins, apart, width, n)
+	case backend == simd.AVX2:
+		originForwardAVX2F64(simd.Address(forward), simd.Address(densities), simd.Address(probabilities), simd.Address(previous), simd.Address(order), origins, apart, width, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		originForwardAVX512F32(simd.Address(forward), simd.Address(densities), simd.Address(probabilities), simd.Address(previous), simd.Address(order), origins, apart, width, n)
+	case backend == simd.AVX512:
+		originForwardAVX512F64(simd.Address(forward), simd.Address(densities), simd.Address(probabilities), simd.Address(previous), simd.Address(order), origins, apart, width, n)
+	default:
+		originForwardGo(forward, densities, probabilities, previous, order, origins, apart, width, n)
+	}
+}
+
+//go:noescape
+func originForwardAVX2F32(forward unsafe.Pointer, densities unsafe.Pointer, probabilities unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, origins int, apart int, width int, n int)
+
+//go:noescape
+func originForwardAVX2F64(forward unsafe.Pointer, densities unsafe.Pointer, probabilities unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, origins int, apart int, width int, n int)
+
+//go:noescape
+func originForwardAVX512F32(forward unsafe.Pointer, densities unsafe.Pointer, probabilities unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, origins int, apart int, width int, n int)
+
+//go:noescape
+func originForwardAVX512F64(forward unsafe.Pointer, densities unsafe.Pointer, probabilities unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, origins int, apart int, width int, n int)
+
+func originBackward[F simd.Float](backend simd.Backend, backward []F, densities []F, probabilities []F, previous []int32, order []int32, origins int, apart int, width int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		originBackwardAVX2F32(simd.Address(backward), simd.Address(densities), simd.Address(probabilities), simd.Address(previous), simd.Address(order), origins, apart, width, n)
+	case backend == simd.AVX2:
+		originBackwardAVX2F64(simd.Address(backward), simd.Address(densities), simd.Address(probabilities), simd.Address(previous), simd.Address(order), origins, apart, width, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		originBackwardAVX512F32(simd.Address(backward), simd.Address(densities), simd.Address(probabilities), simd.Address(previous), simd.Address(order), origins, apart, width, n)
+	case backend == simd.AVX512:
+		originBackwardAVX512F64(simd.Address(backward), simd.Address(densities), simd.Address(probabilities), simd.Address(previous), simd.Address(order), origins, apart, width, n)
+	default:
+		originBackwardGo(backward, densities, probabilities, previous, order, origins, apart, width, n)
+	}
+}
+
+//go:noescape
+func originBackwardAVX2F32(backward unsafe.Pointer, densities unsafe.Pointer, probabilities unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, origins int, apart int, width int, n int)
+
+//go:noescape
+func originBackwardAVX2F64(backward unsafe.Pointer, densities unsafe.Pointer, probabilities unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, origins int, apart int, width int, n int)
+
+//go:noescape
+func originBackwardAVX512F32(backward unsafe.Pointer, densities unsafe.Pointer, probabilities unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, origins int, apart int, width int, n int)
+
+//go:noescape
+func originBackwardAVX512F64(backward unsafe.Pointer, densities unsafe.Pointer, probabilities unsafe.Pointer, previous unsafe.Pointer, order unsafe.Pointer, origins int, apart int, width int, n int)
+
+func originWeights[F simd.Float](backend simd.Backend, work []F, probabilities []F, densities []F, forward []F, backward []F, previous []int32, width int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		originWeightsAVX2F32(simd.Address(work), simd.Address(probabilities), simd.Address(densities), simd.Address(forward), simd.Address(backward), simd.Address(previous), width, n)
+	case backend == simd.AVX2:
+		originWeightsAVX2F64(simd.Address(work), simd.Address(probabilities), simd.Address(densities), simd.Address(forward), simd.Address(backward), simd.Address(previous), width, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		originWeightsAVX512F32(simd.Address(work), simd.Address(probabilities), simd.Address(densities), simd.Address(forward), simd.Address(backward), simd.Address(previous), width, n)
+	case backend == simd.AVX512:
+		originWeightsAVX512F64(simd.Address(work), simd.Address(probabilities), simd.Address(densities), simd.Address(forward), simd.Address(backward), simd.Address(previous), width, n)
+	default:
+		originWeightsGo(work, probabilities, densities, forward, backward, previous, width, n)
+	}
+}
+
+//go:noescape
+func originWeightsAVX2F32(work unsafe.Pointer, probabilities unsafe.Pointer, densities unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, previous unsafe.Pointer, width int, n int)
+
+//go:noescape
+func originWeightsAVX2F64(work unsafe.Pointer, probabilities unsafe.Pointer, densities unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, previous unsafe.Pointer, width int, n int)
+
+//go:noescape
+func originWeightsAVX512F32(work unsafe.Pointer, probabilities unsafe.Pointer, densities unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, previous unsafe.Pointer, width int, n int)
+
+//go:noescape
+func originWeightsAVX512F64(work unsafe.Pointer, probabilities unsafe.Pointer, densities unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, previous unsafe.Pointer, width int, n int)
+
+func effectSums[F simd.Float](backend simd.Backend, sums []F, work []F, values []F, stride int, terms int, n int) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		effectSumsAVX2F32(simd.Address(sums), simd.Address(work), simd.Address(values), stride, terms, n)
+	case backend == simd.AVX2:
+		effectSumsAVX2F64(simd.Address(sums), simd.Address(work), simd.Address(values), stride, terms, n)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		effectSumsAVX512F32(simd.Address(sums), simd.Address(work), simd.Address(values), stride, terms, n)
+	case backend == simd.AVX512:
+		effectSumsAVX512F64(simd.Address(sums), simd.Address(work), simd.Address(values), stride, terms, n)
+	default:
+		effectSumsGo(sums, work, values, stride, terms, n)
+	}
+}
+
+//go:noescape
+func effectSumsAVX2F32(sums unsafe.Pointer, work unsafe.Pointer, values unsafe.Pointer, stride int, terms int, n int)
+
+//go:noescape
+func effectSumsAVX2F64(sums unsafe.Pointer, work unsafe.Pointer, values unsafe.Pointer, stride int, terms int, n int)
+
+//go:noescape
+func effectSumsAVX512F32(sums unsafe.Pointer, work unsafe.Pointer, values unsafe.Pointer, stride int, terms int, n int)
+
+//go:noescape
+func effectSumsAVX512F64(sums unsafe.Pointer, work unsafe.Pointer, values unsafe.Pointer, stride int, terms int, n int)
+
 func chainForward[F simd.Float](backend simd.Backend, forward []F, densities []F, records []F, stride int, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
 	switch {
 	case backend == simd.AVX2 && simd.IsSingle[F]():
@@ -411,6 +573,33 @@ func stepSumsAVX512F32(nodeSums unsafe.Pointer, fieldSums unsafe.Pointer, work u
 //go:noescape
 func stepSumsAVX512F64(nodeSums unsafe.Pointer, fieldSums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, north int, n int, autoregressive bool, scaled bool, timed bool, student bool)
 
+func stateSums[F simd.Float](backend simd.Backend, nodeSums []F, fieldSums []F, work []F, records []F, stride int, n int, timed bool, student bool) {
+	switch {
+	case backend == simd.AVX2 && simd.IsSingle[F]():
+		stateSumsAVX2F32(simd.Address(nodeSums), simd.Address(fieldSums), simd.Address(work), simd.Address(records), stride, n, timed, student)
+	case backend == simd.AVX2:
+		stateSumsAVX2F64(simd.Address(nodeSums), simd.Address(fieldSums), simd.Address(work), simd.Address(records), stride, n, timed, student)
+	case backend == simd.AVX512 && simd.IsSingle[F]():
+		stateSumsAVX512F32(simd.Address(nodeSums), simd.Address(fieldSums), simd.Address(work), simd.Address(records), stride, n, timed, student)
+	case backend == simd.AVX512:
+		stateSumsAVX512F64(simd.Address(nodeSums), simd.Address(fieldSums), simd.Address(work), simd.Address(records), stride, n, timed, student)
+	default:
+		stateSumsGo(nodeSums, fieldSums, work, records, stride, n, timed, student)
+	}
+}
+
+//go:noescape
+func stateSumsAVX2F32(nodeSums unsafe.Pointer, fieldSums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, n int, timed bool, student bool)
+
+//go:noescape
+func stateSumsAVX2F64(nodeSums unsafe.Pointer, fieldSums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, n int, timed bool, student bool)
+
+//go:noescape
+func stateSumsAVX512F32(nodeSums unsafe.Pointer, fieldSums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, n int, timed bool, student bool)
+
+//go:noescape
+func stateSumsAVX512F64(nodeSums unsafe.Pointer, fieldSums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, n int, timed bool, student bool)
+
 func headingNodeSums[F simd.Float](backend simd.Backend, nodeSums []F, work []F, records []F, stride int, north int, n int) {
 	switch {
 	case backend == simd.AVX2 && simd.IsSingle[F]():
@@ -600,32 +789,32 @@ func chainEntriesAVX512F32(entries unsafe.Pointer, departures unsafe.Pointer, ba
 //go:noescape
 func chainEntriesAVX512F64(entries unsafe.Pointer, departures unsafe.Pointer, backward unsafe.Pointer, previous unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, table unsafe.Pointer, states int, north int, block int, width int, n int)
 
-func switchingSums[F simd.Float](backend simd.Backend, sums []F, work []F, records []F, stride int, nodes []int32, stays []F, north int, entries []F, departures []F, inverses []F, tilts []F, forward []F, backward []F, width int, n int) {
+func switchingSums[F simd.Float](backend simd.Backend, sums []F, work []F, records []F, stride int, nodes []int32, stays []F, north int, entries []F, departures []F, inverses []F, tilts []F, forward []F, backward []F, width int, n int, switching bool) {
 	switch {
 	case backend == simd.AVX2 && simd.IsSingle[F]():
-		switchingSumsAVX2F32(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n)
+		switchingSumsAVX2F32(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n, switching)
 	case backend == simd.AVX2:
-		switchingSumsAVX2F64(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n)
+		switchingSumsAVX2F64(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n, switching)
 	case backend == simd.AVX512 && simd.IsSingle[F]():
-		switchingSumsAVX512F32(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n)
+		switchingSumsAVX512F32(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n, switching)
 	case backend == simd.AVX512:
-		switchingSumsAVX512F64(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n)
+		switchingSumsAVX512F64(simd.Address(sums), simd.Address(work), simd.Address(records), stride, simd.Address(nodes), simd.Address(stays), north, simd.Address(entries), simd.Address(departures), simd.Address(inverses), simd.Address(tilts), simd.Address(forward), simd.Address(backward), width, n, switching)
 	default:
-		switchingSumsGo(sums, work, records, stride, nodes, stays, north, entries, departures, inverses, tilts, forward, backward, width, n)
+		switchingSumsGo(sums, work, records, stride, nodes, stays, north, entries, departures, inverses, tilts, forward, backward, width, n, switching)
 	}
 }
 
 //go:noescape
-func switchingSumsAVX2F32(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int)
+func switchingSumsAVX2F32(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int, switching bool)
 
 //go:noescape
-func switchingSumsAVX2F64(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int)
+func switchingSumsAVX2F64(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int, switching bool)
 
 //go:noescape
-func switchingSumsAVX512F32(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int)
+func switchingSumsAVX512F32(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int, switching bool)
 
 //go:noescape
-func switchingSumsAVX512F64(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int)
+func switchingSumsAVX512F64(sums unsafe.Pointer, work unsafe.Pointer, records unsafe.Pointer, stride int, nodes unsafe.Pointer, stays unsafe.Pointer, north int, entries unsafe.Pointer, departures unsafe.Pointer, inverses unsafe.Pointer, tilts unsafe.Pointer, forward unsafe.Pointer, backward unsafe.Pointer, width int, n int, switching bool)
 
 func chainBest[F simd.Float](backend simd.Backend, best []F, origins []F, scores []F, record []F, table []F, states int, north int, block int, width int) {
 	switch {

@@ -2412,6 +2412,866 @@ DATA c4010000000000000<>+16(SB)/8, $0x4010000000000000
 DATA c4010000000000000<>+24(SB)/8, $0x4010000000000000
 GLOBL c4010000000000000<>(SB), RODATA|NOPTR, $32
 
+// func stepEffectsAVX2F32(tilts uintptr, values uintptr, stride int, effects uintptr, terms int, width int, n int, tilted bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·stepEffectsAVX2F32(SB), NOSPLIT, $0-57
+	MOVQ tilts+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ $+0, DX
+	JMP  test2
+
+loop1:
+	VXORPS Y0, Y0, Y0
+	MOVQ   effects+24(FP), BX
+	MOVQ   $+0, SI
+	JMP    test4
+
+loop3:
+	VBROADCASTSS (CX)(SI*4), Y1
+	VFMADD231PS  (BX), Y1, Y0
+	LEAQ         32(BX), BX
+	ADDQ         $+1, SI
+
+test4:
+	CMPQ         SI, terms+32(FP)
+	JL           loop3
+	VMOVUPS      cc1400000c1400000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      c4140000041400000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      cc2b00f34c2b00f34<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      c42b1721842b17218<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      c3fb8aa3b3fb8aa3b<>+0(SB), Y1
+	VFMADD213PS  c4b00007f4b00007f<>+0(SB), Y0, Y1
+	VSUBPS       c4b00007f4b00007f<>+0(SB), Y1, Y2
+	VFNMADD231PS c3f3172003f317200<>+0(SB), Y2, Y0
+	VFNMADD231PS c35bfbe8e35bfbe8e<>+0(SB), Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VMOVUPS      c3ab60b613ab60b61<>+0(SB), Y2
+	VFMADD213PS  c3c0888893c088889<>+0(SB), Y0, Y2
+	VFMADD213PS  c3d2aaaab3d2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS  c3e2aaaab3e2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS  c3f0000003f000000<>+0(SB), Y0, Y2
+	VFMADD213PS  c3f8000003f800000<>+0(SB), Y0, Y2
+	VFMADD213PS  c3f8000003f800000<>+0(SB), Y0, Y2
+	VMULPS       Y1, Y2, Y0
+	CMPB         tilted+56(FP), $0x00
+	JE           skip5
+	VMULPS       (AX), Y0, Y0
+	VMOVUPS      Y0, Y0
+
+skip5:
+	VMOVUPS Y0, (AX)
+	MOVQ    width+40(FP), BX
+	LEAQ    (AX)(BX*4), AX
+	MOVQ    stride+16(FP), BX
+	LEAQ    (CX)(BX*4), CX
+	ADDQ    $+1, DX
+
+test2:
+	CMPQ DX, n+48(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func stepEffectsAVX2F64(tilts uintptr, values uintptr, stride int, effects uintptr, terms int, width int, n int, tilted bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·stepEffectsAVX2F64(SB), NOSPLIT, $0-57
+	MOVQ tilts+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ $+0, DX
+	JMP  test2
+
+loop1:
+	VXORPS Y0, Y0, Y0
+	MOVQ   effects+24(FP), BX
+	MOVQ   $+0, SI
+	JMP    test4
+
+loop3:
+	VBROADCASTSD (CX)(SI*8), Y1
+	VFMADD231PD  (BX), Y1, Y0
+	LEAQ         32(BX), BX
+	ADDQ         $+1, SI
+
+test4:
+	CMPQ         SI, terms+32(FP)
+	JL           loop3
+	VMOVUPS      cc028000000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      c4028000000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      cc08628b76e3a7b61<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      c40862e42fefa39ef<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      c3ff71547652b82fe<>+0(SB), Y1
+	VFMADD213PD  c43300000000003ff<>+0(SB), Y0, Y1
+	VSUBPD       c43300000000003ff<>+0(SB), Y1, Y2
+	VFNMADD231PD c3fe62e4000000000<>+0(SB), Y2, Y0
+	VFNMADD231PD c3eb7f7d1cf79abca<>+0(SB), Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMOVUPS      c3e21eed8eff8d898<>+0(SB), Y2
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y0, Y2
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y0, Y2
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y0, Y2
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y0, Y2
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y0, Y2
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y0, Y2
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y0, Y2
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y0, Y2
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y0, Y2
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y0, Y2
+	VFMADD213PD  c3ff0000000000000<>+0(SB), Y0, Y2
+	VFMADD213PD  c3ff0000000000000<>+0(SB), Y0, Y2
+	VMULPD       Y1, Y2, Y0
+	CMPB         tilted+56(FP), $0x00
+	JE           skip5
+	VMULPD       (AX), Y0, Y0
+	VMOVUPS      Y0, Y0
+
+skip5:
+	VMOVUPS Y0, (AX)
+	MOVQ    width+40(FP), BX
+	LEAQ    (AX)(BX*8), AX
+	MOVQ    stride+16(FP), BX
+	LEAQ    (CX)(BX*8), CX
+	ADDQ    $+1, DX
+
+test2:
+	CMPQ DX, n+48(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originRowsAVX2F32(probabilities uintptr, tilts uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·originRowsAVX2F32(SB), NOSPLIT, $0-88
+	MOVQ  probabilities+0(FP), AX
+	MOVQ  tilts+8(FP), CX
+	MOVQ  records+16(FP), DX
+	MOVQ  $+8, BX
+	IMULQ states+48(FP), BX
+	MOVQ  $+0, SI
+	JMP   test2
+
+loop1:
+	MOVQ    table+40(FP), DI
+	MOVQ    nodes+32(FP), R8
+	MOVLQSX (R8)(SI*4), R8
+	IMULQ   BX, R8
+	LEAQ    (DI)(R8*4), DI
+	VXORPS  Y0, Y0, Y0
+	MOVQ    $+0, R8
+	JMP     test4
+
+loop3:
+	MOVQ         north+56(FP), R9
+	LEAQ         (DI)(R9*4), R9
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS (DX), Y2
+	VFMADD231PS  (DI), Y2, Y1
+	VBROADCASTSS 4(DX), Y2
+	VFMADD231PS  (DI)(BX*4), Y2, Y1
+	VBROADCASTSS 8(DX), Y2
+	VFMADD231PS  (R9), Y2, Y1
+	VBROADCASTSS 12(DX), Y2
+	VFMADD231PS  (R9)(BX*4), Y2, Y1
+	VMULPS       (CX)(R8*4), Y1, Y1
+	VMOVUPS      Y1, (AX)(R8*4)
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	MOVQ         block+64(FP), R9
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $+8, R8
+
+test4:
+	CMPQ      R8, width+72(FP)
+	JL        loop3
+	VPERMPD   $0x4e, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMILPS $0x4e, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMILPS $0xb1, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VMOVUPS   c3f8000003f800000<>+0(SB), Y1
+	VDIVPS    Y0, Y1, Y0
+	MOVQ      $+0, DI
+	JMP       test6
+
+loop5:
+	VMULPS  (AX)(DI*4), Y0, Y1
+	VMOVUPS Y1, (AX)(DI*4)
+	VMULPS  (CX)(DI*4), Y0, Y1
+	VMOVUPS Y1, (CX)(DI*4)
+	ADDQ    $+8, DI
+
+test6:
+	CMPQ DI, width+72(FP)
+	JL   loop5
+	MOVQ width+72(FP), DI
+	LEAQ (AX)(DI*4), AX
+	MOVQ width+72(FP), DI
+	LEAQ (CX)(DI*4), CX
+	MOVQ stride+24(FP), DI
+	LEAQ (DX)(DI*4), DX
+	ADDQ $+1, SI
+
+test2:
+	CMPQ SI, n+80(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originRowsAVX2F64(probabilities uintptr, tilts uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·originRowsAVX2F64(SB), NOSPLIT, $0-88
+	MOVQ  probabilities+0(FP), AX
+	MOVQ  tilts+8(FP), CX
+	MOVQ  records+16(FP), DX
+	MOVQ  $+4, BX
+	IMULQ states+48(FP), BX
+	MOVQ  $+0, SI
+	JMP   test2
+
+loop1:
+	MOVQ    table+40(FP), DI
+	MOVQ    nodes+32(FP), R8
+	MOVLQSX (R8)(SI*4), R8
+	IMULQ   BX, R8
+	LEAQ    (DI)(R8*8), DI
+	VXORPS  Y0, Y0, Y0
+	MOVQ    $+0, R8
+	JMP     test4
+
+loop3:
+	MOVQ         north+56(FP), R9
+	LEAQ         (DI)(R9*8), R9
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSD (DX), Y2
+	VFMADD231PD  (DI), Y2, Y1
+	VBROADCASTSD 8(DX), Y2
+	VFMADD231PD  (DI)(BX*8), Y2, Y1
+	VBROADCASTSD 16(DX), Y2
+	VFMADD231PD  (R9), Y2, Y1
+	VBROADCASTSD 24(DX), Y2
+	VFMADD231PD  (R9)(BX*8), Y2, Y1
+	VMULPD       (CX)(R8*8), Y1, Y1
+	VMOVUPS      Y1, (AX)(R8*8)
+	VADDPD       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	MOVQ         block+64(FP), R9
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $+4, R8
+
+test4:
+	CMPQ      R8, width+72(FP)
+	JL        loop3
+	VPERMPD   $0x4e, Y0, Y1
+	VADDPD    Y1, Y0, Y0
+	VPERMILPS $0x4e, Y0, Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPS   c3ff0000000000000<>+0(SB), Y1
+	VDIVPD    Y0, Y1, Y0
+	MOVQ      $+0, DI
+	JMP       test6
+
+loop5:
+	VMULPD  (AX)(DI*8), Y0, Y1
+	VMOVUPS Y1, (AX)(DI*8)
+	VMULPD  (CX)(DI*8), Y0, Y1
+	VMOVUPS Y1, (CX)(DI*8)
+	ADDQ    $+4, DI
+
+test6:
+	CMPQ DI, width+72(FP)
+	JL   loop5
+	MOVQ width+72(FP), DI
+	LEAQ (AX)(DI*8), AX
+	MOVQ width+72(FP), DI
+	LEAQ (CX)(DI*8), CX
+	MOVQ stride+24(FP), DI
+	LEAQ (DX)(DI*8), DX
+	ADDQ $+1, SI
+
+test2:
+	CMPQ SI, n+80(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originForwardAVX2F32(forward uintptr, densities uintptr, probabilities uintptr, previous uintptr, order uintptr, origins int, apart int, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·originForwardAVX2F32(SB), NOSPLIT, $0-72
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    order+32(FP), CX
+	MOVLQSX (CX)(AX*4), CX
+	MOVQ    forward+0(FP), DX
+	MOVQ    CX, BX
+	IMULQ   width+56(FP), BX
+	LEAQ    (DX)(BX*4), DX
+	MOVQ    densities+8(FP), BX
+	MOVQ    CX, SI
+	IMULQ   width+56(FP), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    previous+24(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	MOVQ    forward+0(FP), DI
+	IMULQ   width+56(FP), SI
+	LEAQ    (DI)(SI*4), SI
+	VXORPS  Y0, Y0, Y0
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VADDPS  (SI)(DI*4), Y0, Y0
+	VMOVUPS Y0, Y0
+	ADDQ    $+8, DI
+
+test4:
+	CMPQ      DI, width+56(FP)
+	JL        loop3
+	VPERMPD   $0x4e, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMILPS $0x4e, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VPERMILPS $0xb1, Y0, Y1
+	VADDPS    Y1, Y0, Y0
+	VMOVUPS   c3f8000003f800000<>+0(SB), Y1
+	VDIVPS    Y0, Y1, Y0
+	MOVQ      $+0, DI
+	JMP       test6
+
+loop5:
+	VXORPS Y1, Y1, Y1
+	MOVQ   probabilities+16(FP), R8
+	MOVQ   CX, R9
+	IMULQ  width+56(FP), R9
+	LEAQ   (R8)(R9*4), R8
+	MOVQ   $+0, R9
+	JMP    test8
+
+loop7:
+	VBROADCASTSS (SI)(R9*4), Y2
+	VFMADD231PS  (R8)(DI*4), Y2, Y1
+	MOVQ         apart+48(FP), R10
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $+1, R9
+
+test8:
+	CMPQ    R9, origins+40(FP)
+	JL      loop7
+	VMULPS  (BX)(DI*4), Y0, Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, (DX)(DI*4)
+	ADDQ    $+8, DI
+
+test6:
+	CMPQ DI, width+56(FP)
+	JL   loop5
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originForwardAVX2F64(forward uintptr, densities uintptr, probabilities uintptr, previous uintptr, order uintptr, origins int, apart int, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·originForwardAVX2F64(SB), NOSPLIT, $0-72
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    order+32(FP), CX
+	MOVLQSX (CX)(AX*4), CX
+	MOVQ    forward+0(FP), DX
+	MOVQ    CX, BX
+	IMULQ   width+56(FP), BX
+	LEAQ    (DX)(BX*8), DX
+	MOVQ    densities+8(FP), BX
+	MOVQ    CX, SI
+	IMULQ   width+56(FP), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVQ    previous+24(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	MOVQ    forward+0(FP), DI
+	IMULQ   width+56(FP), SI
+	LEAQ    (DI)(SI*8), SI
+	VXORPS  Y0, Y0, Y0
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VADDPD  (SI)(DI*8), Y0, Y0
+	VMOVUPS Y0, Y0
+	ADDQ    $+4, DI
+
+test4:
+	CMPQ      DI, width+56(FP)
+	JL        loop3
+	VPERMPD   $0x4e, Y0, Y1
+	VADDPD    Y1, Y0, Y0
+	VPERMILPS $0x4e, Y0, Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPS   c3ff0000000000000<>+0(SB), Y1
+	VDIVPD    Y0, Y1, Y0
+	MOVQ      $+0, DI
+	JMP       test6
+
+loop5:
+	VXORPS Y1, Y1, Y1
+	MOVQ   probabilities+16(FP), R8
+	MOVQ   CX, R9
+	IMULQ  width+56(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	MOVQ   $+0, R9
+	JMP    test8
+
+loop7:
+	VBROADCASTSD (SI)(R9*8), Y2
+	VFMADD231PD  (R8)(DI*8), Y2, Y1
+	MOVQ         apart+48(FP), R10
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $+1, R9
+
+test8:
+	CMPQ    R9, origins+40(FP)
+	JL      loop7
+	VMULPD  (BX)(DI*8), Y0, Y2
+	VMULPD  Y2, Y1, Y1
+	VMOVUPS Y1, (DX)(DI*8)
+	ADDQ    $+4, DI
+
+test6:
+	CMPQ DI, width+56(FP)
+	JL   loop5
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originBackwardAVX2F32(backward uintptr, densities uintptr, probabilities uintptr, previous uintptr, order uintptr, origins int, apart int, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·originBackwardAVX2F32(SB), NOSPLIT, $0-72
+	MOVQ order+32(FP), AX
+	MOVQ n+64(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ    -4(AX), AX
+	MOVLQSX (AX), DX
+	MOVQ    densities+8(FP), BX
+	MOVQ    DX, SI
+	IMULQ   width+56(FP), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    probabilities+16(FP), SI
+	MOVQ    DX, DI
+	IMULQ   width+56(FP), DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    previous+24(FP), DI
+	MOVLQSX (DI)(DX*4), DX
+	MOVQ    backward+0(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+56(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	MOVQ    densities+8(FP), R8
+	IMULQ   width+56(FP), DX
+	LEAQ    (R8)(DX*4), DX
+	MOVQ    $+0, R8
+	JMP     test4
+
+loop3:
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R9
+	JMP    test6
+
+loop5:
+	VMOVUPS     (BX)(R9*4), Y1
+	VFMADD231PS (SI)(R9*4), Y1, Y0
+	ADDQ        $+8, R9
+
+test6:
+	CMPQ         R9, width+56(FP)
+	JL           loop5
+	VPERMPD      $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVSS       X0, (DI)(R8*4)
+	VBROADCASTSS (DX)(R8*4), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVSS       X0, (DX)(R8*4)
+	MOVQ         apart+48(FP), R9
+	LEAQ         (SI)(R9*4), SI
+	ADDQ         $+1, R8
+
+test4:
+	CMPQ R8, origins+40(FP)
+	JL   loop3
+	ADDQ $+1, CX
+
+test2:
+	CMPQ CX, n+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originBackwardAVX2F64(backward uintptr, densities uintptr, probabilities uintptr, previous uintptr, order uintptr, origins int, apart int, width int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·originBackwardAVX2F64(SB), NOSPLIT, $0-72
+	MOVQ order+32(FP), AX
+	MOVQ n+64(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ    -4(AX), AX
+	MOVLQSX (AX), DX
+	MOVQ    densities+8(FP), BX
+	MOVQ    DX, SI
+	IMULQ   width+56(FP), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVQ    probabilities+16(FP), SI
+	MOVQ    DX, DI
+	IMULQ   width+56(FP), DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    previous+24(FP), DI
+	MOVLQSX (DI)(DX*4), DX
+	MOVQ    backward+0(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+56(FP), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVQ    densities+8(FP), R8
+	IMULQ   width+56(FP), DX
+	LEAQ    (R8)(DX*8), DX
+	MOVQ    $+0, R8
+	JMP     test4
+
+loop3:
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R9
+	JMP    test6
+
+loop5:
+	VMOVUPS     (BX)(R9*8), Y1
+	VFMADD231PD (SI)(R9*8), Y1, Y0
+	ADDQ        $+4, R9
+
+test6:
+	CMPQ         R9, width+56(FP)
+	JL           loop5
+	VPERMPD      $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVSD       X0, (DI)(R8*8)
+	VBROADCASTSD (DX)(R8*8), Y1
+	VMULPD       Y1, Y0, Y0
+	VMOVSD       X0, (DX)(R8*8)
+	MOVQ         apart+48(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	ADDQ         $+1, R8
+
+test4:
+	CMPQ R8, origins+40(FP)
+	JL   loop3
+	ADDQ $+1, CX
+
+test2:
+	CMPQ CX, n+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originWeightsAVX2F32(work uintptr, probabilities uintptr, densities uintptr, forward uintptr, backward uintptr, previous uintptr, width int, n int)
+// Requires: AVX
+TEXT ·originWeightsAVX2F32(SB), NOSPLIT, $0-64
+	MOVQ work+0(FP), AX
+	MOVQ probabilities+8(FP), CX
+	MOVQ densities+16(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	MOVQ         previous+40(FP), SI
+	MOVLQSX      (SI)(BX*4), SI
+	VMOVUPS      (CX), Y0
+	MOVQ         forward+24(FP), DI
+	MOVQ         SI, R8
+	IMULQ        width+48(FP), R8
+	LEAQ         (DI)(R8*4), DI
+	VBROADCASTSS (DI), Y1
+	VMULPS       Y1, Y0, Y1
+	MOVQ         backward+32(FP), DI
+	IMULQ        width+48(FP), SI
+	LEAQ         (DI)(SI*4), SI
+	VBROADCASTSS (SI), Y2
+	VMULPS       Y2, Y1, Y2
+	VMULPS       (DX), Y1, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (AX)
+	VMULPS       Y0, Y2, Y0
+	VSUBPS       Y0, Y2, Y0
+	VMOVUPS      Y0, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	LEAQ         832(AX), AX
+	MOVQ         width+48(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         width+48(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ BX, n+56(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originWeightsAVX2F64(work uintptr, probabilities uintptr, densities uintptr, forward uintptr, backward uintptr, previous uintptr, width int, n int)
+// Requires: AVX
+TEXT ·originWeightsAVX2F64(SB), NOSPLIT, $0-64
+	MOVQ work+0(FP), AX
+	MOVQ probabilities+8(FP), CX
+	MOVQ densities+16(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	MOVQ         previous+40(FP), SI
+	MOVLQSX      (SI)(BX*4), SI
+	VMOVUPS      (CX), Y0
+	MOVQ         forward+24(FP), DI
+	MOVQ         SI, R8
+	IMULQ        width+48(FP), R8
+	LEAQ         (DI)(R8*8), DI
+	VBROADCASTSD (DI), Y1
+	VMULPD       Y1, Y0, Y1
+	MOVQ         backward+32(FP), DI
+	IMULQ        width+48(FP), SI
+	LEAQ         (DI)(SI*8), SI
+	VBROADCASTSD (SI), Y2
+	VMULPD       Y2, Y1, Y2
+	VMULPD       (DX), Y1, Y1
+	VSUBPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (AX)
+	VMULPD       Y0, Y2, Y0
+	VSUBPD       Y0, Y2, Y0
+	VMOVUPS      Y0, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	LEAQ         832(AX), AX
+	MOVQ         width+48(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         width+48(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ BX, n+56(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func effectSumsAVX2F32(sums uintptr, work uintptr, values uintptr, stride int, terms int, n int)
+// Requires: AVX
+TEXT ·effectSumsAVX2F32(SB), NOSPLIT, $0-48
+	MOVQ    sums+0(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    work+8(FP), CX
+	MOVQ    values+16(FP), DX
+	MOVQ    $+0, BX
+	JMP     test2
+
+loop1:
+	VMOVUPS 64(CX), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, Y0
+	LEAQ    832(CX), CX
+	MOVQ    stride+24(FP), SI
+	LEAQ    (DX)(SI*4), DX
+	ADDQ    $+1, BX
+
+test2:
+	CMPQ    BX, n+40(FP)
+	JL      loop1
+	VMOVUPS Y0, (AX)
+	LEAQ    32(AX), AX
+	MOVQ    $+0, CX
+	JMP     test4
+
+loop3:
+	VMOVUPS (AX), Y0
+	MOVQ    work+8(FP), DX
+	MOVQ    values+16(FP), BX
+	MOVQ    $+0, SI
+	JMP     test6
+
+loop5:
+	VMOVUPS      (DX), Y1
+	VBROADCASTSS (BX)(CX*4), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         832(DX), DX
+	MOVQ         stride+24(FP), DI
+	LEAQ         (BX)(DI*4), BX
+	ADDQ         $+1, SI
+
+test6:
+	CMPQ    SI, n+40(FP)
+	JL      loop5
+	VMOVUPS Y0, (AX)
+	LEAQ    32(AX), AX
+	MOVQ    CX, DX
+	ADDQ    $+1, DX
+	MOVQ    $+0, BX
+	JMP     test8
+
+loop7:
+	VMOVUPS (AX), Y0
+	MOVQ    work+8(FP), SI
+	MOVQ    values+16(FP), DI
+	MOVQ    $+0, R8
+	JMP     test10
+
+loop9:
+	VMOVUPS      32(SI), Y1
+	VBROADCASTSS (DI)(CX*4), Y2
+	VMULPS       Y2, Y1, Y1
+	VBROADCASTSS (DI)(BX*4), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         832(SI), SI
+	MOVQ         stride+24(FP), R9
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $+1, R8
+
+test10:
+	CMPQ    R8, n+40(FP)
+	JL      loop9
+	VMOVUPS Y0, (AX)
+	LEAQ    32(AX), AX
+	ADDQ    $+1, BX
+
+test8:
+	CMPQ BX, DX
+	JL   loop7
+	ADDQ $+1, CX
+
+test4:
+	CMPQ CX, terms+32(FP)
+	JL   loop3
+	VZEROUPPER
+	RET
+
+// func effectSumsAVX2F64(sums uintptr, work uintptr, values uintptr, stride int, terms int, n int)
+// Requires: AVX
+TEXT ·effectSumsAVX2F64(SB), NOSPLIT, $0-48
+	MOVQ    sums+0(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    work+8(FP), CX
+	MOVQ    values+16(FP), DX
+	MOVQ    $+0, BX
+	JMP     test2
+
+loop1:
+	VMOVUPS 64(CX), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS Y0, Y0
+	LEAQ    832(CX), CX
+	MOVQ    stride+24(FP), SI
+	LEAQ    (DX)(SI*8), DX
+	ADDQ    $+1, BX
+
+test2:
+	CMPQ    BX, n+40(FP)
+	JL      loop1
+	VMOVUPS Y0, (AX)
+	LEAQ    32(AX), AX
+	MOVQ    $+0, CX
+	JMP     test4
+
+loop3:
+	VMOVUPS (AX), Y0
+	MOVQ    work+8(FP), DX
+	MOVQ    values+16(FP), BX
+	MOVQ    $+0, SI
+	JMP     test6
+
+loop5:
+	VMOVUPS      (DX), Y1
+	VBROADCASTSD (BX)(CX*8), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         832(DX), DX
+	MOVQ         stride+24(FP), DI
+	LEAQ         (BX)(DI*8), BX
+	ADDQ         $+1, SI
+
+test6:
+	CMPQ    SI, n+40(FP)
+	JL      loop5
+	VMOVUPS Y0, (AX)
+	LEAQ    32(AX), AX
+	MOVQ    CX, DX
+	ADDQ    $+1, DX
+	MOVQ    $+0, BX
+	JMP     test8
+
+loop7:
+	VMOVUPS (AX), Y0
+	MOVQ    work+8(FP), SI
+	MOVQ    values+16(FP), DI
+	MOVQ    $+0, R8
+	JMP     test10
+
+loop9:
+	VMOVUPS      32(SI), Y1
+	VBROADCASTSD (DI)(CX*8), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD (DI)(BX*8), Y2
+	VMULPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         832(SI), SI
+	MOVQ         stride+24(FP), R9
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $+1, R8
+
+test10:
+	CMPQ    R8, n+40(FP)
+	JL      loop9
+	VMOVUPS Y0, (AX)
+	LEAQ    32(AX), AX
+	ADDQ    $+1, BX
+
+test8:
+	CMPQ BX, DX
+	JL   loop7
+	ADDQ $+1, CX
+
+test4:
+	CMPQ CX, terms+32(FP)
+	JL   loop3
+	VZEROUPPER
+	RET
+
 // func chainForwardAVX2F32(forward uintptr, densities uintptr, records uintptr, stride int, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·chainForwardAVX2F32(SB), NOSPLIT, $0-104
@@ -6518,6 +7378,344 @@ test38:
 	VMOVUPS Y0, 3296(DX)
 
 skip36:
+	VZEROUPPER
+	RET
+
+// func stateSumsAVX2F32(nodeSums uintptr, fieldSums uintptr, work uintptr, records uintptr, stride int, n int, timed bool, student bool)
+// Requires: AVX, FMA3
+TEXT ·stateSumsAVX2F32(SB), NOSPLIT, $0-50
+	MOVQ   fieldSums+8(FP), AX
+	MOVQ   nodeSums+0(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   work+16(FP), DX
+	MOVQ   records+24(FP), BX
+	MOVQ   stride+32(FP), SI
+	MOVQ   $+0, DI
+	JMP    test2
+
+loop1:
+	VMOVUPS      160(DX), Y7
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y7, Y0
+	VMOVUPS      704(DX), Y7
+	VBROADCASTSS 88(BX), Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS 88(BX), Y7
+	VMULPS       608(DX), Y7, Y7
+	VBROADCASTSS 88(BX), Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VMOVUPS      384(DX), Y7
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y7, Y3
+	VMOVUPS      416(DX), Y7
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y7, Y4
+	VMOVUPS      768(DX), Y7
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y7, Y5
+	VMOVUPS      800(DX), Y7
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y7, Y6
+	LEAQ         832(DX), DX
+	LEAQ         (BX)(SI*4), BX
+	ADDQ         $+1, DI
+
+test2:
+	CMPQ    DI, n+40(FP)
+	JL      loop1
+	VADDPS  832(CX), Y0, Y0
+	VMOVUPS Y0, 832(CX)
+	VADDPS  8896(AX), Y1, Y0
+	VMOVUPS Y0, 8896(AX)
+	VADDPS  6400(AX), Y2, Y0
+	VMOVUPS Y0, 6400(AX)
+	VADDPS  1216(AX), Y3, Y0
+	VMOVUPS Y0, 1216(AX)
+	VADDPS  1536(AX), Y4, Y0
+	VMOVUPS Y0, 1536(AX)
+	VADDPS  9280(AX), Y5, Y0
+	VMOVUPS Y0, 9280(AX)
+	VADDPS  9472(AX), Y6, Y0
+	VMOVUPS Y0, 9472(AX)
+	CMPB    timed+48(FP), $0x00
+	JE      skip3
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	MOVQ    work+16(FP), CX
+	MOVQ    records+24(FP), DX
+	MOVQ    stride+32(FP), BX
+	MOVQ    $+0, SI
+	JMP     test5
+
+loop4:
+	VBROADCASTSS 56(DX), Y13
+	VMULPS       416(CX), Y13, Y13
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y13, Y0
+	VBROADCASTSS 44(DX), Y14
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 48(DX), Y14
+	VFMADD231PS  Y14, Y13, Y2
+	VBROADCASTSS 52(DX), Y14
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 56(DX), Y14
+	VFMADD231PS  Y14, Y13, Y4
+	VBROADCASTSS 60(DX), Y13
+	VMULPS       416(CX), Y13, Y13
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Y13, Y5
+	VBROADCASTSS 44(DX), Y14
+	VFMADD231PS  Y14, Y13, Y6
+	VBROADCASTSS 48(DX), Y14
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 52(DX), Y14
+	VFMADD231PS  Y14, Y13, Y8
+	VBROADCASTSS 56(DX), Y14
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 60(DX), Y14
+	VFMADD231PS  Y14, Y13, Y10
+	VMOVUPS      384(CX), Y13
+	VBROADCASTSS 56(DX), Y14
+	VFMADD231PS  Y14, Y13, Y11
+	VBROADCASTSS 60(DX), Y14
+	VFMADD231PS  Y14, Y13, Y12
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test5:
+	CMPQ    SI, n+40(FP)
+	JL      loop4
+	VADDPS  1856(AX), Y0, Y0
+	VMOVUPS Y0, 1856(AX)
+	VADDPS  1888(AX), Y1, Y0
+	VMOVUPS Y0, 1888(AX)
+	VADDPS  1920(AX), Y2, Y0
+	VMOVUPS Y0, 1920(AX)
+	VADDPS  1952(AX), Y3, Y0
+	VMOVUPS Y0, 1952(AX)
+	VADDPS  1984(AX), Y4, Y0
+	VMOVUPS Y0, 1984(AX)
+	VADDPS  2016(AX), Y5, Y0
+	VMOVUPS Y0, 2016(AX)
+	VADDPS  2048(AX), Y6, Y0
+	VMOVUPS Y0, 2048(AX)
+	VADDPS  2080(AX), Y7, Y0
+	VMOVUPS Y0, 2080(AX)
+	VADDPS  2112(AX), Y8, Y0
+	VMOVUPS Y0, 2112(AX)
+	VADDPS  2144(AX), Y9, Y0
+	VMOVUPS Y0, 2144(AX)
+	VADDPS  2176(AX), Y10, Y0
+	VMOVUPS Y0, 2176(AX)
+	VADDPS  1344(AX), Y11, Y0
+	VMOVUPS Y0, 1344(AX)
+	VADDPS  1376(AX), Y12, Y0
+	VMOVUPS Y0, 1376(AX)
+
+skip3:
+	CMPB   student+49(FP), $0x00
+	JE     skip6
+	VXORPS Y0, Y0, Y0
+	MOVQ   work+16(FP), CX
+	MOVQ   records+24(FP), DX
+	MOVQ   stride+32(FP), BX
+	MOVQ   $+0, SI
+	JMP    test8
+
+loop7:
+	VMOVUPS     448(CX), Y1
+	VFMADD231PS c3f8000003f800000<>+0(SB), Y1, Y0
+	LEAQ        832(CX), CX
+	LEAQ        (DX)(BX*4), DX
+	ADDQ        $+1, SI
+
+test8:
+	CMPQ    SI, n+40(FP)
+	JL      loop7
+	VADDPS  3296(AX), Y0, Y0
+	VMOVUPS Y0, 3296(AX)
+
+skip6:
+	VZEROUPPER
+	RET
+
+// func stateSumsAVX2F64(nodeSums uintptr, fieldSums uintptr, work uintptr, records uintptr, stride int, n int, timed bool, student bool)
+// Requires: AVX, FMA3
+TEXT ·stateSumsAVX2F64(SB), NOSPLIT, $0-50
+	MOVQ   fieldSums+8(FP), AX
+	MOVQ   nodeSums+0(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   work+16(FP), DX
+	MOVQ   records+24(FP), BX
+	MOVQ   stride+32(FP), SI
+	MOVQ   $+0, DI
+	JMP    test2
+
+loop1:
+	VMOVUPS      160(DX), Y7
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y7, Y0
+	VMOVUPS      704(DX), Y7
+	VBROADCASTSD 176(BX), Y8
+	VFMADD231PD  Y8, Y7, Y1
+	VBROADCASTSD 176(BX), Y7
+	VMULPD       608(DX), Y7, Y7
+	VBROADCASTSD 176(BX), Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VMOVUPS      384(DX), Y7
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y7, Y3
+	VMOVUPS      416(DX), Y7
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y7, Y4
+	VMOVUPS      768(DX), Y7
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y7, Y5
+	VMOVUPS      800(DX), Y7
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y7, Y6
+	LEAQ         832(DX), DX
+	LEAQ         (BX)(SI*8), BX
+	ADDQ         $+1, DI
+
+test2:
+	CMPQ    DI, n+40(FP)
+	JL      loop1
+	VADDPD  832(CX), Y0, Y0
+	VMOVUPS Y0, 832(CX)
+	VADDPD  8896(AX), Y1, Y0
+	VMOVUPS Y0, 8896(AX)
+	VADDPD  6400(AX), Y2, Y0
+	VMOVUPS Y0, 6400(AX)
+	VADDPD  1216(AX), Y3, Y0
+	VMOVUPS Y0, 1216(AX)
+	VADDPD  1536(AX), Y4, Y0
+	VMOVUPS Y0, 1536(AX)
+	VADDPD  9280(AX), Y5, Y0
+	VMOVUPS Y0, 9280(AX)
+	VADDPD  9472(AX), Y6, Y0
+	VMOVUPS Y0, 9472(AX)
+	CMPB    timed+48(FP), $0x00
+	JE      skip3
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	MOVQ    work+16(FP), CX
+	MOVQ    records+24(FP), DX
+	MOVQ    stride+32(FP), BX
+	MOVQ    $+0, SI
+	JMP     test5
+
+loop4:
+	VBROADCASTSD 112(DX), Y13
+	VMULPD       416(CX), Y13, Y13
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y13, Y0
+	VBROADCASTSD 88(DX), Y14
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD 96(DX), Y14
+	VFMADD231PD  Y14, Y13, Y2
+	VBROADCASTSD 104(DX), Y14
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD 112(DX), Y14
+	VFMADD231PD  Y14, Y13, Y4
+	VBROADCASTSD 120(DX), Y13
+	VMULPD       416(CX), Y13, Y13
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Y13, Y5
+	VBROADCASTSD 88(DX), Y14
+	VFMADD231PD  Y14, Y13, Y6
+	VBROADCASTSD 96(DX), Y14
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD 104(DX), Y14
+	VFMADD231PD  Y14, Y13, Y8
+	VBROADCASTSD 112(DX), Y14
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD 120(DX), Y14
+	VFMADD231PD  Y14, Y13, Y10
+	VMOVUPS      384(CX), Y13
+	VBROADCASTSD 112(DX), Y14
+	VFMADD231PD  Y14, Y13, Y11
+	VBROADCASTSD 120(DX), Y14
+	VFMADD231PD  Y14, Y13, Y12
+	LEAQ         832(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test5:
+	CMPQ    SI, n+40(FP)
+	JL      loop4
+	VADDPD  1856(AX), Y0, Y0
+	VMOVUPS Y0, 1856(AX)
+	VADDPD  1888(AX), Y1, Y0
+	VMOVUPS Y0, 1888(AX)
+	VADDPD  1920(AX), Y2, Y0
+	VMOVUPS Y0, 1920(AX)
+	VADDPD  1952(AX), Y3, Y0
+	VMOVUPS Y0, 1952(AX)
+	VADDPD  1984(AX), Y4, Y0
+	VMOVUPS Y0, 1984(AX)
+	VADDPD  2016(AX), Y5, Y0
+	VMOVUPS Y0, 2016(AX)
+	VADDPD  2048(AX), Y6, Y0
+	VMOVUPS Y0, 2048(AX)
+	VADDPD  2080(AX), Y7, Y0
+	VMOVUPS Y0, 2080(AX)
+	VADDPD  2112(AX), Y8, Y0
+	VMOVUPS Y0, 2112(AX)
+	VADDPD  2144(AX), Y9, Y0
+	VMOVUPS Y0, 2144(AX)
+	VADDPD  2176(AX), Y10, Y0
+	VMOVUPS Y0, 2176(AX)
+	VADDPD  1344(AX), Y11, Y0
+	VMOVUPS Y0, 1344(AX)
+	VADDPD  1376(AX), Y12, Y0
+	VMOVUPS Y0, 1376(AX)
+
+skip3:
+	CMPB   student+49(FP), $0x00
+	JE     skip6
+	VXORPS Y0, Y0, Y0
+	MOVQ   work+16(FP), CX
+	MOVQ   records+24(FP), DX
+	MOVQ   stride+32(FP), BX
+	MOVQ   $+0, SI
+	JMP    test8
+
+loop7:
+	VMOVUPS     448(CX), Y1
+	VFMADD231PD c3ff0000000000000<>+0(SB), Y1, Y0
+	LEAQ        832(CX), CX
+	LEAQ        (DX)(BX*8), DX
+	ADDQ        $+1, SI
+
+test8:
+	CMPQ    SI, n+40(FP)
+	JL      loop7
+	VADDPD  3296(AX), Y0, Y0
+	VMOVUPS Y0, 3296(AX)
+
+skip6:
 	VZEROUPPER
 	RET
 
@@ -11983,9 +13181,9 @@ test2:
 	VZEROUPPER
 	RET
 
-// func switchingSumsAVX2F32(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int)
+// func switchingSumsAVX2F32(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int, switching bool)
 // Requires: AVX, FMA3
-TEXT ·switchingSumsAVX2F32(SB), NOSPLIT, $0-120
+TEXT ·switchingSumsAVX2F32(SB), NOSPLIT, $0-121
 	MOVQ nodes+32(FP), AX
 	MOVQ north+48(FP), CX
 	MOVQ work+8(FP), DX
@@ -12018,6 +13216,7 @@ loop1:
 	VMOVUPS      (R9)(R8*4), Y2
 	VMULPS       Y1, Y2, Y2
 	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y2, 64(DX)
 	MOVQ         forward+88(FP), R9
 	VMOVUPS      (R9)(R8*4), Y1
 	MOVQ         backward+96(FP), R9
@@ -12041,6 +13240,8 @@ loop1:
 test2:
 	CMPQ   DI, n+112(FP)
 	JL     loop1
+	CMPB   switching+120(FP), $0x00
+	JE     skip3
 	MOVQ   sums+0(FP), AX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -12060,9 +13261,9 @@ test2:
 	MOVQ   records+16(FP), DX
 	MOVQ   stride+24(FP), BX
 	MOVQ   $+0, SI
-	JMP    test4
+	JMP    test5
 
-loop3:
+loop4:
 	VMOVUPS      32(CX), Y14
 	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y0
 	VBROADCASTSS 44(DX), Y14
@@ -12099,9 +13300,9 @@ loop3:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test4:
+test5:
 	CMPQ    SI, n+112(FP)
-	JL      loop3
+	JL      loop4
 	VADDPS  352(AX), Y0, Y0
 	VMOVUPS Y0, 352(AX)
 	VADDPS  384(AX), Y1, Y0
@@ -12148,9 +13349,9 @@ test4:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test6
+	JMP     test7
 
-loop5:
+loop6:
 	VBROADCASTSS 64(DX), Y14
 	VMULPS       32(CX), Y14, Y14
 	VBROADCASTSS 64(DX), Y15
@@ -12187,9 +13388,9 @@ loop5:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test6:
+test7:
 	CMPQ    SI, n+112(FP)
-	JL      loop5
+	JL      loop6
 	VADDPS  800(AX), Y0, Y0
 	VMOVUPS Y0, 800(AX)
 	VADDPS  832(AX), Y1, Y0
@@ -12236,9 +13437,9 @@ test6:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test8
+	JMP     test9
 
-loop7:
+loop8:
 	VBROADCASTSS 80(DX), Y14
 	VMULPS       32(CX), Y14, Y14
 	VFMADD231PS  c3f8000003f800000<>+0(SB), Y14, Y0
@@ -12273,9 +13474,9 @@ loop7:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test8:
+test9:
 	CMPQ    SI, n+112(FP)
-	JL      loop7
+	JL      loop8
 	VADDPS  1248(AX), Y0, Y0
 	VMOVUPS Y0, 1248(AX)
 	VADDPS  1280(AX), Y1, Y0
@@ -12322,9 +13523,9 @@ test8:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test10
+	JMP     test11
 
-loop9:
+loop10:
 	VBROADCASTSS 84(DX), Y14
 	VMULPS       32(CX), Y14, Y14
 	VBROADCASTSS 76(DX), Y15
@@ -12361,9 +13562,9 @@ loop9:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test10:
+test11:
 	CMPQ    SI, n+112(FP)
-	JL      loop9
+	JL      loop10
 	VADDPS  1696(AX), Y0, Y0
 	VMOVUPS Y0, 1696(AX)
 	VADDPS  1728(AX), Y1, Y0
@@ -12410,9 +13611,9 @@ test10:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test12
+	JMP     test13
 
-loop11:
+loop12:
 	VBROADCASTSS 120(DX), Y14
 	VMULPS       32(CX), Y14, Y14
 	VBROADCASTSS 44(DX), Y15
@@ -12447,9 +13648,9 @@ loop11:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test12:
+test13:
 	CMPQ    SI, n+112(FP)
-	JL      loop11
+	JL      loop12
 	VADDPS  2144(AX), Y0, Y0
 	VMOVUPS Y0, 2144(AX)
 	VADDPS  2176(AX), Y1, Y0
@@ -12489,9 +13690,9 @@ test12:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test14
+	JMP     test15
 
-loop13:
+loop14:
 	VMOVUPS      (CX), Y7
 	VBROADCASTSS 64(DX), Y8
 	VFMADD231PS  Y8, Y7, Y0
@@ -12511,9 +13712,9 @@ loop13:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test14:
+test15:
 	CMPQ    SI, n+112(FP)
-	JL      loop13
+	JL      loop14
 	VADDPS  128(AX), Y0, Y0
 	VMOVUPS Y0, 128(AX)
 	VADDPS  160(AX), Y1, Y0
@@ -12528,12 +13729,14 @@ test14:
 	VMOVUPS Y0, 288(AX)
 	VADDPS  320(AX), Y6, Y0
 	VMOVUPS Y0, 320(AX)
+
+skip3:
 	VZEROUPPER
 	RET
 
-// func switchingSumsAVX2F64(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int)
+// func switchingSumsAVX2F64(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int, switching bool)
 // Requires: AVX, FMA3
-TEXT ·switchingSumsAVX2F64(SB), NOSPLIT, $0-120
+TEXT ·switchingSumsAVX2F64(SB), NOSPLIT, $0-121
 	MOVQ nodes+32(FP), AX
 	MOVQ north+48(FP), CX
 	MOVQ work+8(FP), DX
@@ -12566,6 +13769,7 @@ loop1:
 	VMOVUPS      (R9)(R8*8), Y2
 	VMULPD       Y1, Y2, Y2
 	VMULPD       Y1, Y0, Y0
+	VMOVUPS      Y2, 64(DX)
 	MOVQ         forward+88(FP), R9
 	VMOVUPS      (R9)(R8*8), Y1
 	MOVQ         backward+96(FP), R9
@@ -12589,6 +13793,8 @@ loop1:
 test2:
 	CMPQ   DI, n+112(FP)
 	JL     loop1
+	CMPB   switching+120(FP), $0x00
+	JE     skip3
 	MOVQ   sums+0(FP), AX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -12608,9 +13814,9 @@ test2:
 	MOVQ   records+16(FP), DX
 	MOVQ   stride+24(FP), BX
 	MOVQ   $+0, SI
-	JMP    test4
+	JMP    test5
 
-loop3:
+loop4:
 	VMOVUPS      32(CX), Y14
 	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y0
 	VBROADCASTSD 88(DX), Y14
@@ -12647,9 +13853,9 @@ loop3:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test4:
+test5:
 	CMPQ    SI, n+112(FP)
-	JL      loop3
+	JL      loop4
 	VADDPD  352(AX), Y0, Y0
 	VMOVUPS Y0, 352(AX)
 	VADDPD  384(AX), Y1, Y0
@@ -12696,9 +13902,9 @@ test4:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test6
+	JMP     test7
 
-loop5:
+loop6:
 	VBROADCASTSD 128(DX), Y14
 	VMULPD       32(CX), Y14, Y14
 	VBROADCASTSD 128(DX), Y15
@@ -12735,9 +13941,9 @@ loop5:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test6:
+test7:
 	CMPQ    SI, n+112(FP)
-	JL      loop5
+	JL      loop6
 	VADDPD  800(AX), Y0, Y0
 	VMOVUPS Y0, 800(AX)
 	VADDPD  832(AX), Y1, Y0
@@ -12784,9 +13990,9 @@ test6:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test8
+	JMP     test9
 
-loop7:
+loop8:
 	VBROADCASTSD 160(DX), Y14
 	VMULPD       32(CX), Y14, Y14
 	VFMADD231PD  c3ff0000000000000<>+0(SB), Y14, Y0
@@ -12821,9 +14027,9 @@ loop7:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test8:
+test9:
 	CMPQ    SI, n+112(FP)
-	JL      loop7
+	JL      loop8
 	VADDPD  1248(AX), Y0, Y0
 	VMOVUPS Y0, 1248(AX)
 	VADDPD  1280(AX), Y1, Y0
@@ -12870,9 +14076,9 @@ test8:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test10
+	JMP     test11
 
-loop9:
+loop10:
 	VBROADCASTSD 168(DX), Y14
 	VMULPD       32(CX), Y14, Y14
 	VBROADCASTSD 152(DX), Y15
@@ -12909,9 +14115,9 @@ loop9:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test10:
+test11:
 	CMPQ    SI, n+112(FP)
-	JL      loop9
+	JL      loop10
 	VADDPD  1696(AX), Y0, Y0
 	VMOVUPS Y0, 1696(AX)
 	VADDPD  1728(AX), Y1, Y0
@@ -12958,9 +14164,9 @@ test10:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test12
+	JMP     test13
 
-loop11:
+loop12:
 	VBROADCASTSD 240(DX), Y14
 	VMULPD       32(CX), Y14, Y14
 	VBROADCASTSD 88(DX), Y15
@@ -12995,9 +14201,9 @@ loop11:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test12:
+test13:
 	CMPQ    SI, n+112(FP)
-	JL      loop11
+	JL      loop12
 	VADDPD  2144(AX), Y0, Y0
 	VMOVUPS Y0, 2144(AX)
 	VADDPD  2176(AX), Y1, Y0
@@ -13037,9 +14243,9 @@ test12:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test14
+	JMP     test15
 
-loop13:
+loop14:
 	VMOVUPS      (CX), Y7
 	VBROADCASTSD 128(DX), Y8
 	VFMADD231PD  Y8, Y7, Y0
@@ -13059,9 +14265,9 @@ loop13:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test14:
+test15:
 	CMPQ    SI, n+112(FP)
-	JL      loop13
+	JL      loop14
 	VADDPD  128(AX), Y0, Y0
 	VMOVUPS Y0, 128(AX)
 	VADDPD  160(AX), Y1, Y0
@@ -13076,6 +14282,8 @@ test14:
 	VMOVUPS Y0, 288(AX)
 	VADDPD  320(AX), Y6, Y0
 	VMOVUPS Y0, 320(AX)
+
+skip3:
 	VZEROUPPER
 	RET
 

@@ -2692,6 +2692,878 @@ DATA c4010000000000000<>+48(SB)/8, $0x4010000000000000
 DATA c4010000000000000<>+56(SB)/8, $0x4010000000000000
 GLOBL c4010000000000000<>(SB), RODATA|NOPTR, $64
 
+// func stepEffectsAVX512F32(tilts uintptr, values uintptr, stride int, effects uintptr, terms int, width int, n int, tilted bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stepEffectsAVX512F32(SB), NOSPLIT, $0-57
+	MOVQ tilts+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ $+0, DX
+	JMP  test2
+
+loop1:
+	VXORPS Z0, Z0, Z0
+	MOVQ   effects+24(FP), BX
+	MOVQ   $+0, SI
+	JMP    test4
+
+loop3:
+	VBROADCASTSS (CX)(SI*4), Z1
+	VFMADD231PS  (BX), Z1, Z0
+	LEAQ         64(BX), BX
+	ADDQ         $+1, SI
+
+test4:
+	CMPQ         SI, terms+32(FP)
+	JL           loop3
+	VMOVUPS      cc1400000c1400000<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VMOVUPS      c4140000041400000<>+0(SB), Z1
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      cc2b00f34c2b00f34<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VMOVUPS      c42b1721842b17218<>+0(SB), Z1
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      c3fb8aa3b3fb8aa3b<>+0(SB), Z1
+	VFMADD213PS  c4b00007f4b00007f<>+0(SB), Z0, Z1
+	VSUBPS       c4b00007f4b00007f<>+0(SB), Z1, Z2
+	VFNMADD231PS c3f3172003f317200<>+0(SB), Z2, Z0
+	VFNMADD231PS c35bfbe8e35bfbe8e<>+0(SB), Z2, Z0
+	VPSLLD       $0x17, Z1, Z1
+	VMOVUPS      c3ab60b613ab60b61<>+0(SB), Z2
+	VFMADD213PS  c3c0888893c088889<>+0(SB), Z0, Z2
+	VFMADD213PS  c3d2aaaab3d2aaaab<>+0(SB), Z0, Z2
+	VFMADD213PS  c3e2aaaab3e2aaaab<>+0(SB), Z0, Z2
+	VFMADD213PS  c3f0000003f000000<>+0(SB), Z0, Z2
+	VFMADD213PS  c3f8000003f800000<>+0(SB), Z0, Z2
+	VFMADD213PS  c3f8000003f800000<>+0(SB), Z0, Z2
+	VMULPS       Z1, Z2, Z0
+	CMPB         tilted+56(FP), $0x00
+	JE           skip5
+	VMULPS       (AX), Z0, Z0
+	VMOVUPS      Z0, Z0
+
+skip5:
+	VMOVUPS Z0, (AX)
+	MOVQ    width+40(FP), BX
+	LEAQ    (AX)(BX*4), AX
+	MOVQ    stride+16(FP), BX
+	LEAQ    (CX)(BX*4), CX
+	ADDQ    $+1, DX
+
+test2:
+	CMPQ DX, n+48(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func stepEffectsAVX512F64(tilts uintptr, values uintptr, stride int, effects uintptr, terms int, width int, n int, tilted bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stepEffectsAVX512F64(SB), NOSPLIT, $0-57
+	MOVQ tilts+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ $+0, DX
+	JMP  test2
+
+loop1:
+	VXORPS Z0, Z0, Z0
+	MOVQ   effects+24(FP), BX
+	MOVQ   $+0, SI
+	JMP    test4
+
+loop3:
+	VBROADCASTSD (CX)(SI*8), Z1
+	VFMADD231PD  (BX), Z1, Z0
+	LEAQ         64(BX), BX
+	ADDQ         $+1, SI
+
+test4:
+	CMPQ         SI, terms+32(FP)
+	JL           loop3
+	VMOVUPS      cc028000000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPS      c4028000000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPS      cc08628b76e3a7b61<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPS      c40862e42fefa39ef<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPS      c3ff71547652b82fe<>+0(SB), Z1
+	VFMADD213PD  c43300000000003ff<>+0(SB), Z0, Z1
+	VSUBPD       c43300000000003ff<>+0(SB), Z1, Z2
+	VFNMADD231PD c3fe62e4000000000<>+0(SB), Z2, Z0
+	VFNMADD231PD c3eb7f7d1cf79abca<>+0(SB), Z2, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VMOVUPS      c3e21eed8eff8d898<>+0(SB), Z2
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z0, Z2
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z0, Z2
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z0, Z2
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z0, Z2
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z0, Z2
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z0, Z2
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z0, Z2
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z0, Z2
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z0, Z2
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z0, Z2
+	VFMADD213PD  c3ff0000000000000<>+0(SB), Z0, Z2
+	VFMADD213PD  c3ff0000000000000<>+0(SB), Z0, Z2
+	VMULPD       Z1, Z2, Z0
+	CMPB         tilted+56(FP), $0x00
+	JE           skip5
+	VMULPD       (AX), Z0, Z0
+	VMOVUPS      Z0, Z0
+
+skip5:
+	VMOVUPS Z0, (AX)
+	MOVQ    width+40(FP), BX
+	LEAQ    (AX)(BX*8), AX
+	MOVQ    stride+16(FP), BX
+	LEAQ    (CX)(BX*8), CX
+	ADDQ    $+1, DX
+
+test2:
+	CMPQ DX, n+48(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originRowsAVX512F32(probabilities uintptr, tilts uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·originRowsAVX512F32(SB), NOSPLIT, $0-88
+	MOVQ  probabilities+0(FP), AX
+	MOVQ  tilts+8(FP), CX
+	MOVQ  records+16(FP), DX
+	MOVQ  $+16, BX
+	IMULQ states+48(FP), BX
+	MOVQ  $+0, SI
+	JMP   test2
+
+loop1:
+	MOVQ    table+40(FP), DI
+	MOVQ    nodes+32(FP), R8
+	MOVLQSX (R8)(SI*4), R8
+	IMULQ   BX, R8
+	LEAQ    (DI)(R8*4), DI
+	VXORPS  Z0, Z0, Z0
+	MOVQ    $+0, R8
+	JMP     test4
+
+loop3:
+	MOVQ         north+56(FP), R9
+	LEAQ         (DI)(R9*4), R9
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS (DX), Z2
+	VFMADD231PS  (DI), Z2, Z1
+	VBROADCASTSS 4(DX), Z2
+	VFMADD231PS  (DI)(BX*4), Z2, Z1
+	VBROADCASTSS 8(DX), Z2
+	VFMADD231PS  (R9), Z2, Z1
+	VBROADCASTSS 12(DX), Z2
+	VFMADD231PS  (R9)(BX*4), Z2, Z1
+	VMULPS       (CX)(R8*4), Z1, Z1
+	VMOVUPS      Z1, (AX)(R8*4)
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, Z0
+	MOVQ         block+64(FP), R9
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $+16, R8
+
+test4:
+	CMPQ       R8, width+72(FP)
+	JL         loop3
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMPD    $0x4e, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VMOVUPS    c3f8000003f800000<>+0(SB), Z1
+	VDIVPS     Z0, Z1, Z0
+	MOVQ       $+0, DI
+	JMP        test6
+
+loop5:
+	VMULPS  (AX)(DI*4), Z0, Z1
+	VMOVUPS Z1, (AX)(DI*4)
+	VMULPS  (CX)(DI*4), Z0, Z1
+	VMOVUPS Z1, (CX)(DI*4)
+	ADDQ    $+16, DI
+
+test6:
+	CMPQ DI, width+72(FP)
+	JL   loop5
+	MOVQ width+72(FP), DI
+	LEAQ (AX)(DI*4), AX
+	MOVQ width+72(FP), DI
+	LEAQ (CX)(DI*4), CX
+	MOVQ stride+24(FP), DI
+	LEAQ (DX)(DI*4), DX
+	ADDQ $+1, SI
+
+test2:
+	CMPQ SI, n+80(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originRowsAVX512F64(probabilities uintptr, tilts uintptr, records uintptr, stride int, nodes uintptr, table uintptr, states int, north int, block int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·originRowsAVX512F64(SB), NOSPLIT, $0-88
+	MOVQ  probabilities+0(FP), AX
+	MOVQ  tilts+8(FP), CX
+	MOVQ  records+16(FP), DX
+	MOVQ  $+8, BX
+	IMULQ states+48(FP), BX
+	MOVQ  $+0, SI
+	JMP   test2
+
+loop1:
+	MOVQ    table+40(FP), DI
+	MOVQ    nodes+32(FP), R8
+	MOVLQSX (R8)(SI*4), R8
+	IMULQ   BX, R8
+	LEAQ    (DI)(R8*8), DI
+	VXORPS  Z0, Z0, Z0
+	MOVQ    $+0, R8
+	JMP     test4
+
+loop3:
+	MOVQ         north+56(FP), R9
+	LEAQ         (DI)(R9*8), R9
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSD (DX), Z2
+	VFMADD231PD  (DI), Z2, Z1
+	VBROADCASTSD 8(DX), Z2
+	VFMADD231PD  (DI)(BX*8), Z2, Z1
+	VBROADCASTSD 16(DX), Z2
+	VFMADD231PD  (R9), Z2, Z1
+	VBROADCASTSD 24(DX), Z2
+	VFMADD231PD  (R9)(BX*8), Z2, Z1
+	VMULPD       (CX)(R8*8), Z1, Z1
+	VMOVUPS      Z1, (AX)(R8*8)
+	VADDPD       Z1, Z0, Z0
+	VMOVUPS      Z0, Z0
+	MOVQ         block+64(FP), R9
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $+8, R8
+
+test4:
+	CMPQ       R8, width+72(FP)
+	JL         loop3
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPERMPD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VMOVUPS    c3ff0000000000000<>+0(SB), Z1
+	VDIVPD     Z0, Z1, Z0
+	MOVQ       $+0, DI
+	JMP        test6
+
+loop5:
+	VMULPD  (AX)(DI*8), Z0, Z1
+	VMOVUPS Z1, (AX)(DI*8)
+	VMULPD  (CX)(DI*8), Z0, Z1
+	VMOVUPS Z1, (CX)(DI*8)
+	ADDQ    $+8, DI
+
+test6:
+	CMPQ DI, width+72(FP)
+	JL   loop5
+	MOVQ width+72(FP), DI
+	LEAQ (AX)(DI*8), AX
+	MOVQ width+72(FP), DI
+	LEAQ (CX)(DI*8), CX
+	MOVQ stride+24(FP), DI
+	LEAQ (DX)(DI*8), DX
+	ADDQ $+1, SI
+
+test2:
+	CMPQ SI, n+80(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originForwardAVX512F32(forward uintptr, densities uintptr, probabilities uintptr, previous uintptr, order uintptr, origins int, apart int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·originForwardAVX512F32(SB), NOSPLIT, $0-72
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    order+32(FP), CX
+	MOVLQSX (CX)(AX*4), CX
+	MOVQ    forward+0(FP), DX
+	MOVQ    CX, BX
+	IMULQ   width+56(FP), BX
+	LEAQ    (DX)(BX*4), DX
+	MOVQ    densities+8(FP), BX
+	MOVQ    CX, SI
+	IMULQ   width+56(FP), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    previous+24(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	MOVQ    forward+0(FP), DI
+	IMULQ   width+56(FP), SI
+	LEAQ    (DI)(SI*4), SI
+	VXORPS  Z0, Z0, Z0
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VADDPS  (SI)(DI*4), Z0, Z0
+	VMOVUPS Z0, Z0
+	ADDQ    $+16, DI
+
+test4:
+	CMPQ       DI, width+56(FP)
+	JL         loop3
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMPD    $0x4e, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VMOVUPS    c3f8000003f800000<>+0(SB), Z1
+	VDIVPS     Z0, Z1, Z0
+	MOVQ       $+0, DI
+	JMP        test6
+
+loop5:
+	VXORPS Z1, Z1, Z1
+	MOVQ   probabilities+16(FP), R8
+	MOVQ   CX, R9
+	IMULQ  width+56(FP), R9
+	LEAQ   (R8)(R9*4), R8
+	MOVQ   $+0, R9
+	JMP    test8
+
+loop7:
+	VBROADCASTSS (SI)(R9*4), Z2
+	VFMADD231PS  (R8)(DI*4), Z2, Z1
+	MOVQ         apart+48(FP), R10
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $+1, R9
+
+test8:
+	CMPQ    R9, origins+40(FP)
+	JL      loop7
+	VMULPS  (BX)(DI*4), Z0, Z2
+	VMULPS  Z2, Z1, Z1
+	VMOVUPS Z1, (DX)(DI*4)
+	ADDQ    $+16, DI
+
+test6:
+	CMPQ DI, width+56(FP)
+	JL   loop5
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originForwardAVX512F64(forward uintptr, densities uintptr, probabilities uintptr, previous uintptr, order uintptr, origins int, apart int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·originForwardAVX512F64(SB), NOSPLIT, $0-72
+	MOVQ $+0, AX
+	JMP  test2
+
+loop1:
+	MOVQ    order+32(FP), CX
+	MOVLQSX (CX)(AX*4), CX
+	MOVQ    forward+0(FP), DX
+	MOVQ    CX, BX
+	IMULQ   width+56(FP), BX
+	LEAQ    (DX)(BX*8), DX
+	MOVQ    densities+8(FP), BX
+	MOVQ    CX, SI
+	IMULQ   width+56(FP), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVQ    previous+24(FP), SI
+	MOVLQSX (SI)(CX*4), SI
+	MOVQ    forward+0(FP), DI
+	IMULQ   width+56(FP), SI
+	LEAQ    (DI)(SI*8), SI
+	VXORPS  Z0, Z0, Z0
+	MOVQ    $+0, DI
+	JMP     test4
+
+loop3:
+	VADDPD  (SI)(DI*8), Z0, Z0
+	VMOVUPS Z0, Z0
+	ADDQ    $+8, DI
+
+test4:
+	CMPQ       DI, width+56(FP)
+	JL         loop3
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPERMPD    $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VMOVUPS    c3ff0000000000000<>+0(SB), Z1
+	VDIVPD     Z0, Z1, Z0
+	MOVQ       $+0, DI
+	JMP        test6
+
+loop5:
+	VXORPS Z1, Z1, Z1
+	MOVQ   probabilities+16(FP), R8
+	MOVQ   CX, R9
+	IMULQ  width+56(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	MOVQ   $+0, R9
+	JMP    test8
+
+loop7:
+	VBROADCASTSD (SI)(R9*8), Z2
+	VFMADD231PD  (R8)(DI*8), Z2, Z1
+	MOVQ         apart+48(FP), R10
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $+1, R9
+
+test8:
+	CMPQ    R9, origins+40(FP)
+	JL      loop7
+	VMULPD  (BX)(DI*8), Z0, Z2
+	VMULPD  Z2, Z1, Z1
+	VMOVUPS Z1, (DX)(DI*8)
+	ADDQ    $+8, DI
+
+test6:
+	CMPQ DI, width+56(FP)
+	JL   loop5
+	ADDQ $+1, AX
+
+test2:
+	CMPQ AX, n+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originBackwardAVX512F32(backward uintptr, densities uintptr, probabilities uintptr, previous uintptr, order uintptr, origins int, apart int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·originBackwardAVX512F32(SB), NOSPLIT, $0-72
+	MOVQ order+32(FP), AX
+	MOVQ n+64(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ    -4(AX), AX
+	MOVLQSX (AX), DX
+	MOVQ    densities+8(FP), BX
+	MOVQ    DX, SI
+	IMULQ   width+56(FP), SI
+	LEAQ    (BX)(SI*4), BX
+	MOVQ    probabilities+16(FP), SI
+	MOVQ    DX, DI
+	IMULQ   width+56(FP), DI
+	LEAQ    (SI)(DI*4), SI
+	MOVQ    previous+24(FP), DI
+	MOVLQSX (DI)(DX*4), DX
+	MOVQ    backward+0(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+56(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	MOVQ    densities+8(FP), R8
+	IMULQ   width+56(FP), DX
+	LEAQ    (R8)(DX*4), DX
+	MOVQ    $+0, R8
+	JMP     test4
+
+loop3:
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R9
+	JMP    test6
+
+loop5:
+	VMOVUPS     (BX)(R9*4), Z1
+	VFMADD231PS (SI)(R9*4), Z1, Z0
+	ADDQ        $+16, R9
+
+test6:
+	CMPQ         R9, width+56(FP)
+	JL           loop5
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z0
+	VPERMPD      $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVSS       X0, (DI)(R8*4)
+	VBROADCASTSS (DX)(R8*4), Z1
+	VMULPS       Z1, Z0, Z0
+	VMOVSS       X0, (DX)(R8*4)
+	MOVQ         apart+48(FP), R9
+	LEAQ         (SI)(R9*4), SI
+	ADDQ         $+1, R8
+
+test4:
+	CMPQ R8, origins+40(FP)
+	JL   loop3
+	ADDQ $+1, CX
+
+test2:
+	CMPQ CX, n+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originBackwardAVX512F64(backward uintptr, densities uintptr, probabilities uintptr, previous uintptr, order uintptr, origins int, apart int, width int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·originBackwardAVX512F64(SB), NOSPLIT, $0-72
+	MOVQ order+32(FP), AX
+	MOVQ n+64(FP), CX
+	LEAQ (AX)(CX*4), AX
+	MOVQ $+0, CX
+	JMP  test2
+
+loop1:
+	LEAQ    -4(AX), AX
+	MOVLQSX (AX), DX
+	MOVQ    densities+8(FP), BX
+	MOVQ    DX, SI
+	IMULQ   width+56(FP), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVQ    probabilities+16(FP), SI
+	MOVQ    DX, DI
+	IMULQ   width+56(FP), DI
+	LEAQ    (SI)(DI*8), SI
+	MOVQ    previous+24(FP), DI
+	MOVLQSX (DI)(DX*4), DX
+	MOVQ    backward+0(FP), DI
+	MOVQ    DX, R8
+	IMULQ   width+56(FP), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVQ    densities+8(FP), R8
+	IMULQ   width+56(FP), DX
+	LEAQ    (R8)(DX*8), DX
+	MOVQ    $+0, R8
+	JMP     test4
+
+loop3:
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R9
+	JMP    test6
+
+loop5:
+	VMOVUPS     (BX)(R9*8), Z1
+	VFMADD231PD (SI)(R9*8), Z1, Z0
+	ADDQ        $+8, R9
+
+test6:
+	CMPQ         R9, width+56(FP)
+	JL           loop5
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VPERMPD      $0x4e, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVSD       X0, (DI)(R8*8)
+	VBROADCASTSD (DX)(R8*8), Z1
+	VMULPD       Z1, Z0, Z0
+	VMOVSD       X0, (DX)(R8*8)
+	MOVQ         apart+48(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	ADDQ         $+1, R8
+
+test4:
+	CMPQ R8, origins+40(FP)
+	JL   loop3
+	ADDQ $+1, CX
+
+test2:
+	CMPQ CX, n+64(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originWeightsAVX512F32(work uintptr, probabilities uintptr, densities uintptr, forward uintptr, backward uintptr, previous uintptr, width int, n int)
+// Requires: AVX, AVX512F
+TEXT ·originWeightsAVX512F32(SB), NOSPLIT, $0-64
+	MOVQ work+0(FP), AX
+	MOVQ probabilities+8(FP), CX
+	MOVQ densities+16(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	MOVQ         previous+40(FP), SI
+	MOVLQSX      (SI)(BX*4), SI
+	VMOVUPS      (CX), Z0
+	MOVQ         forward+24(FP), DI
+	MOVQ         SI, R8
+	IMULQ        width+48(FP), R8
+	LEAQ         (DI)(R8*4), DI
+	VBROADCASTSS (DI), Z1
+	VMULPS       Z1, Z0, Z1
+	MOVQ         backward+32(FP), DI
+	IMULQ        width+48(FP), SI
+	LEAQ         (DI)(SI*4), SI
+	VBROADCASTSS (SI), Z2
+	VMULPS       Z2, Z1, Z2
+	VMULPS       (DX), Z1, Z1
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      Z1, (AX)
+	VMULPS       Z0, Z2, Z0
+	VSUBPS       Z0, Z2, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	LEAQ         1664(AX), AX
+	MOVQ         width+48(FP), SI
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         width+48(FP), SI
+	LEAQ         (DX)(SI*4), DX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ BX, n+56(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func originWeightsAVX512F64(work uintptr, probabilities uintptr, densities uintptr, forward uintptr, backward uintptr, previous uintptr, width int, n int)
+// Requires: AVX, AVX512F
+TEXT ·originWeightsAVX512F64(SB), NOSPLIT, $0-64
+	MOVQ work+0(FP), AX
+	MOVQ probabilities+8(FP), CX
+	MOVQ densities+16(FP), DX
+	MOVQ $+0, BX
+	JMP  test2
+
+loop1:
+	MOVQ         previous+40(FP), SI
+	MOVLQSX      (SI)(BX*4), SI
+	VMOVUPS      (CX), Z0
+	MOVQ         forward+24(FP), DI
+	MOVQ         SI, R8
+	IMULQ        width+48(FP), R8
+	LEAQ         (DI)(R8*8), DI
+	VBROADCASTSD (DI), Z1
+	VMULPD       Z1, Z0, Z1
+	MOVQ         backward+32(FP), DI
+	IMULQ        width+48(FP), SI
+	LEAQ         (DI)(SI*8), SI
+	VBROADCASTSD (SI), Z2
+	VMULPD       Z2, Z1, Z2
+	VMULPD       (DX), Z1, Z1
+	VSUBPD       Z2, Z1, Z1
+	VMOVUPS      Z1, (AX)
+	VMULPD       Z0, Z2, Z0
+	VSUBPD       Z0, Z2, Z0
+	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	LEAQ         1664(AX), AX
+	MOVQ         width+48(FP), SI
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         width+48(FP), SI
+	LEAQ         (DX)(SI*8), DX
+	ADDQ         $+1, BX
+
+test2:
+	CMPQ BX, n+56(FP)
+	JL   loop1
+	VZEROUPPER
+	RET
+
+// func effectSumsAVX512F32(sums uintptr, work uintptr, values uintptr, stride int, terms int, n int)
+// Requires: AVX, AVX512F
+TEXT ·effectSumsAVX512F32(SB), NOSPLIT, $0-48
+	MOVQ    sums+0(FP), AX
+	VMOVUPS (AX), Z0
+	MOVQ    work+8(FP), CX
+	MOVQ    values+16(FP), DX
+	MOVQ    $+0, BX
+	JMP     test2
+
+loop1:
+	VMOVUPS 128(CX), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, Z0
+	LEAQ    1664(CX), CX
+	MOVQ    stride+24(FP), SI
+	LEAQ    (DX)(SI*4), DX
+	ADDQ    $+1, BX
+
+test2:
+	CMPQ    BX, n+40(FP)
+	JL      loop1
+	VMOVUPS Z0, (AX)
+	LEAQ    64(AX), AX
+	MOVQ    $+0, CX
+	JMP     test4
+
+loop3:
+	VMOVUPS (AX), Z0
+	MOVQ    work+8(FP), DX
+	MOVQ    values+16(FP), BX
+	MOVQ    $+0, SI
+	JMP     test6
+
+loop5:
+	VMOVUPS      (DX), Z1
+	VBROADCASTSS (BX)(CX*4), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, Z0
+	LEAQ         1664(DX), DX
+	MOVQ         stride+24(FP), DI
+	LEAQ         (BX)(DI*4), BX
+	ADDQ         $+1, SI
+
+test6:
+	CMPQ    SI, n+40(FP)
+	JL      loop5
+	VMOVUPS Z0, (AX)
+	LEAQ    64(AX), AX
+	MOVQ    CX, DX
+	ADDQ    $+1, DX
+	MOVQ    $+0, BX
+	JMP     test8
+
+loop7:
+	VMOVUPS (AX), Z0
+	MOVQ    work+8(FP), SI
+	MOVQ    values+16(FP), DI
+	MOVQ    $+0, R8
+	JMP     test10
+
+loop9:
+	VMOVUPS      64(SI), Z1
+	VBROADCASTSS (DI)(CX*4), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS (DI)(BX*4), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, Z0
+	LEAQ         1664(SI), SI
+	MOVQ         stride+24(FP), R9
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $+1, R8
+
+test10:
+	CMPQ    R8, n+40(FP)
+	JL      loop9
+	VMOVUPS Z0, (AX)
+	LEAQ    64(AX), AX
+	ADDQ    $+1, BX
+
+test8:
+	CMPQ BX, DX
+	JL   loop7
+	ADDQ $+1, CX
+
+test4:
+	CMPQ CX, terms+32(FP)
+	JL   loop3
+	VZEROUPPER
+	RET
+
+// func effectSumsAVX512F64(sums uintptr, work uintptr, values uintptr, stride int, terms int, n int)
+// Requires: AVX, AVX512F
+TEXT ·effectSumsAVX512F64(SB), NOSPLIT, $0-48
+	MOVQ    sums+0(FP), AX
+	VMOVUPS (AX), Z0
+	MOVQ    work+8(FP), CX
+	MOVQ    values+16(FP), DX
+	MOVQ    $+0, BX
+	JMP     test2
+
+loop1:
+	VMOVUPS 128(CX), Z1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPS Z0, Z0
+	LEAQ    1664(CX), CX
+	MOVQ    stride+24(FP), SI
+	LEAQ    (DX)(SI*8), DX
+	ADDQ    $+1, BX
+
+test2:
+	CMPQ    BX, n+40(FP)
+	JL      loop1
+	VMOVUPS Z0, (AX)
+	LEAQ    64(AX), AX
+	MOVQ    $+0, CX
+	JMP     test4
+
+loop3:
+	VMOVUPS (AX), Z0
+	MOVQ    work+8(FP), DX
+	MOVQ    values+16(FP), BX
+	MOVQ    $+0, SI
+	JMP     test6
+
+loop5:
+	VMOVUPS      (DX), Z1
+	VBROADCASTSD (BX)(CX*8), Z2
+	VMULPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPS      Z0, Z0
+	LEAQ         1664(DX), DX
+	MOVQ         stride+24(FP), DI
+	LEAQ         (BX)(DI*8), BX
+	ADDQ         $+1, SI
+
+test6:
+	CMPQ    SI, n+40(FP)
+	JL      loop5
+	VMOVUPS Z0, (AX)
+	LEAQ    64(AX), AX
+	MOVQ    CX, DX
+	ADDQ    $+1, DX
+	MOVQ    $+0, BX
+	JMP     test8
+
+loop7:
+	VMOVUPS (AX), Z0
+	MOVQ    work+8(FP), SI
+	MOVQ    values+16(FP), DI
+	MOVQ    $+0, R8
+	JMP     test10
+
+loop9:
+	VMOVUPS      64(SI), Z1
+	VBROADCASTSD (DI)(CX*8), Z2
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD (DI)(BX*8), Z2
+	VMULPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPS      Z0, Z0
+	LEAQ         1664(SI), SI
+	MOVQ         stride+24(FP), R9
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $+1, R8
+
+test10:
+	CMPQ    R8, n+40(FP)
+	JL      loop9
+	VMOVUPS Z0, (AX)
+	LEAQ    64(AX), AX
+	ADDQ    $+1, BX
+
+test8:
+	CMPQ BX, DX
+	JL   loop7
+	ADDQ $+1, CX
+
+test4:
+	CMPQ CX, terms+32(FP)
+	JL   loop3
+	VZEROUPPER
+	RET
+
 // func chainForwardAVX512F32(forward uintptr, densities uintptr, records uintptr, stride int, nodes uintptr, previous uintptr, order uintptr, table uintptr, states int, north int, block int, width int, n int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·chainForwardAVX512F32(SB), NOSPLIT, $0-104
@@ -6667,6 +7539,344 @@ test38:
 	VMOVUPS Z0, 6592(DX)
 
 skip36:
+	VZEROUPPER
+	RET
+
+// func stateSumsAVX512F32(nodeSums uintptr, fieldSums uintptr, work uintptr, records uintptr, stride int, n int, timed bool, student bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stateSumsAVX512F32(SB), NOSPLIT, $0-50
+	MOVQ   fieldSums+8(FP), AX
+	MOVQ   nodeSums+0(FP), CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ   work+16(FP), DX
+	MOVQ   records+24(FP), BX
+	MOVQ   stride+32(FP), SI
+	MOVQ   $+0, DI
+	JMP    test2
+
+loop1:
+	VMOVUPS      320(DX), Z7
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z7, Z0
+	VMOVUPS      1408(DX), Z7
+	VBROADCASTSS 88(BX), Z8
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSS 88(BX), Z7
+	VMULPS       1216(DX), Z7, Z7
+	VBROADCASTSS 88(BX), Z8
+	VFMADD231PS  Z8, Z7, Z2
+	VMOVUPS      768(DX), Z7
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z7, Z3
+	VMOVUPS      832(DX), Z7
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z7, Z4
+	VMOVUPS      1536(DX), Z7
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z7, Z5
+	VMOVUPS      1600(DX), Z7
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z7, Z6
+	LEAQ         1664(DX), DX
+	LEAQ         (BX)(SI*4), BX
+	ADDQ         $+1, DI
+
+test2:
+	CMPQ    DI, n+40(FP)
+	JL      loop1
+	VADDPS  1664(CX), Z0, Z0
+	VMOVUPS Z0, 1664(CX)
+	VADDPS  17792(AX), Z1, Z0
+	VMOVUPS Z0, 17792(AX)
+	VADDPS  12800(AX), Z2, Z0
+	VMOVUPS Z0, 12800(AX)
+	VADDPS  2432(AX), Z3, Z0
+	VMOVUPS Z0, 2432(AX)
+	VADDPS  3072(AX), Z4, Z0
+	VMOVUPS Z0, 3072(AX)
+	VADDPS  18560(AX), Z5, Z0
+	VMOVUPS Z0, 18560(AX)
+	VADDPS  18944(AX), Z6, Z0
+	VMOVUPS Z0, 18944(AX)
+	CMPB    timed+48(FP), $0x00
+	JE      skip3
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	MOVQ    work+16(FP), CX
+	MOVQ    records+24(FP), DX
+	MOVQ    stride+32(FP), BX
+	MOVQ    $+0, SI
+	JMP     test5
+
+loop4:
+	VBROADCASTSS 56(DX), Z13
+	VMULPS       832(CX), Z13, Z13
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z13, Z0
+	VBROADCASTSS 44(DX), Z14
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSS 48(DX), Z14
+	VFMADD231PS  Z14, Z13, Z2
+	VBROADCASTSS 52(DX), Z14
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSS 56(DX), Z14
+	VFMADD231PS  Z14, Z13, Z4
+	VBROADCASTSS 60(DX), Z13
+	VMULPS       832(CX), Z13, Z13
+	VFMADD231PS  c3f8000003f800000<>+0(SB), Z13, Z5
+	VBROADCASTSS 44(DX), Z14
+	VFMADD231PS  Z14, Z13, Z6
+	VBROADCASTSS 48(DX), Z14
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSS 52(DX), Z14
+	VFMADD231PS  Z14, Z13, Z8
+	VBROADCASTSS 56(DX), Z14
+	VFMADD231PS  Z14, Z13, Z9
+	VBROADCASTSS 60(DX), Z14
+	VFMADD231PS  Z14, Z13, Z10
+	VMOVUPS      768(CX), Z13
+	VBROADCASTSS 56(DX), Z14
+	VFMADD231PS  Z14, Z13, Z11
+	VBROADCASTSS 60(DX), Z14
+	VFMADD231PS  Z14, Z13, Z12
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*4), DX
+	ADDQ         $+1, SI
+
+test5:
+	CMPQ    SI, n+40(FP)
+	JL      loop4
+	VADDPS  3712(AX), Z0, Z0
+	VMOVUPS Z0, 3712(AX)
+	VADDPS  3776(AX), Z1, Z0
+	VMOVUPS Z0, 3776(AX)
+	VADDPS  3840(AX), Z2, Z0
+	VMOVUPS Z0, 3840(AX)
+	VADDPS  3904(AX), Z3, Z0
+	VMOVUPS Z0, 3904(AX)
+	VADDPS  3968(AX), Z4, Z0
+	VMOVUPS Z0, 3968(AX)
+	VADDPS  4032(AX), Z5, Z0
+	VMOVUPS Z0, 4032(AX)
+	VADDPS  4096(AX), Z6, Z0
+	VMOVUPS Z0, 4096(AX)
+	VADDPS  4160(AX), Z7, Z0
+	VMOVUPS Z0, 4160(AX)
+	VADDPS  4224(AX), Z8, Z0
+	VMOVUPS Z0, 4224(AX)
+	VADDPS  4288(AX), Z9, Z0
+	VMOVUPS Z0, 4288(AX)
+	VADDPS  4352(AX), Z10, Z0
+	VMOVUPS Z0, 4352(AX)
+	VADDPS  2688(AX), Z11, Z0
+	VMOVUPS Z0, 2688(AX)
+	VADDPS  2752(AX), Z12, Z0
+	VMOVUPS Z0, 2752(AX)
+
+skip3:
+	CMPB   student+49(FP), $0x00
+	JE     skip6
+	VXORPS Z0, Z0, Z0
+	MOVQ   work+16(FP), CX
+	MOVQ   records+24(FP), DX
+	MOVQ   stride+32(FP), BX
+	MOVQ   $+0, SI
+	JMP    test8
+
+loop7:
+	VMOVUPS     896(CX), Z1
+	VFMADD231PS c3f8000003f800000<>+0(SB), Z1, Z0
+	LEAQ        1664(CX), CX
+	LEAQ        (DX)(BX*4), DX
+	ADDQ        $+1, SI
+
+test8:
+	CMPQ    SI, n+40(FP)
+	JL      loop7
+	VADDPS  6592(AX), Z0, Z0
+	VMOVUPS Z0, 6592(AX)
+
+skip6:
+	VZEROUPPER
+	RET
+
+// func stateSumsAVX512F64(nodeSums uintptr, fieldSums uintptr, work uintptr, records uintptr, stride int, n int, timed bool, student bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stateSumsAVX512F64(SB), NOSPLIT, $0-50
+	MOVQ   fieldSums+8(FP), AX
+	MOVQ   nodeSums+0(FP), CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ   work+16(FP), DX
+	MOVQ   records+24(FP), BX
+	MOVQ   stride+32(FP), SI
+	MOVQ   $+0, DI
+	JMP    test2
+
+loop1:
+	VMOVUPS      320(DX), Z7
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z7, Z0
+	VMOVUPS      1408(DX), Z7
+	VBROADCASTSD 176(BX), Z8
+	VFMADD231PD  Z8, Z7, Z1
+	VBROADCASTSD 176(BX), Z7
+	VMULPD       1216(DX), Z7, Z7
+	VBROADCASTSD 176(BX), Z8
+	VFMADD231PD  Z8, Z7, Z2
+	VMOVUPS      768(DX), Z7
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z7, Z3
+	VMOVUPS      832(DX), Z7
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z7, Z4
+	VMOVUPS      1536(DX), Z7
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z7, Z5
+	VMOVUPS      1600(DX), Z7
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z7, Z6
+	LEAQ         1664(DX), DX
+	LEAQ         (BX)(SI*8), BX
+	ADDQ         $+1, DI
+
+test2:
+	CMPQ    DI, n+40(FP)
+	JL      loop1
+	VADDPD  1664(CX), Z0, Z0
+	VMOVUPS Z0, 1664(CX)
+	VADDPD  17792(AX), Z1, Z0
+	VMOVUPS Z0, 17792(AX)
+	VADDPD  12800(AX), Z2, Z0
+	VMOVUPS Z0, 12800(AX)
+	VADDPD  2432(AX), Z3, Z0
+	VMOVUPS Z0, 2432(AX)
+	VADDPD  3072(AX), Z4, Z0
+	VMOVUPS Z0, 3072(AX)
+	VADDPD  18560(AX), Z5, Z0
+	VMOVUPS Z0, 18560(AX)
+	VADDPD  18944(AX), Z6, Z0
+	VMOVUPS Z0, 18944(AX)
+	CMPB    timed+48(FP), $0x00
+	JE      skip3
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	MOVQ    work+16(FP), CX
+	MOVQ    records+24(FP), DX
+	MOVQ    stride+32(FP), BX
+	MOVQ    $+0, SI
+	JMP     test5
+
+loop4:
+	VBROADCASTSD 112(DX), Z13
+	VMULPD       832(CX), Z13, Z13
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z13, Z0
+	VBROADCASTSD 88(DX), Z14
+	VFMADD231PD  Z14, Z13, Z1
+	VBROADCASTSD 96(DX), Z14
+	VFMADD231PD  Z14, Z13, Z2
+	VBROADCASTSD 104(DX), Z14
+	VFMADD231PD  Z14, Z13, Z3
+	VBROADCASTSD 112(DX), Z14
+	VFMADD231PD  Z14, Z13, Z4
+	VBROADCASTSD 120(DX), Z13
+	VMULPD       832(CX), Z13, Z13
+	VFMADD231PD  c3ff0000000000000<>+0(SB), Z13, Z5
+	VBROADCASTSD 88(DX), Z14
+	VFMADD231PD  Z14, Z13, Z6
+	VBROADCASTSD 96(DX), Z14
+	VFMADD231PD  Z14, Z13, Z7
+	VBROADCASTSD 104(DX), Z14
+	VFMADD231PD  Z14, Z13, Z8
+	VBROADCASTSD 112(DX), Z14
+	VFMADD231PD  Z14, Z13, Z9
+	VBROADCASTSD 120(DX), Z14
+	VFMADD231PD  Z14, Z13, Z10
+	VMOVUPS      768(CX), Z13
+	VBROADCASTSD 112(DX), Z14
+	VFMADD231PD  Z14, Z13, Z11
+	VBROADCASTSD 120(DX), Z14
+	VFMADD231PD  Z14, Z13, Z12
+	LEAQ         1664(CX), CX
+	LEAQ         (DX)(BX*8), DX
+	ADDQ         $+1, SI
+
+test5:
+	CMPQ    SI, n+40(FP)
+	JL      loop4
+	VADDPD  3712(AX), Z0, Z0
+	VMOVUPS Z0, 3712(AX)
+	VADDPD  3776(AX), Z1, Z0
+	VMOVUPS Z0, 3776(AX)
+	VADDPD  3840(AX), Z2, Z0
+	VMOVUPS Z0, 3840(AX)
+	VADDPD  3904(AX), Z3, Z0
+	VMOVUPS Z0, 3904(AX)
+	VADDPD  3968(AX), Z4, Z0
+	VMOVUPS Z0, 3968(AX)
+	VADDPD  4032(AX), Z5, Z0
+	VMOVUPS Z0, 4032(AX)
+	VADDPD  4096(AX), Z6, Z0
+	VMOVUPS Z0, 4096(AX)
+	VADDPD  4160(AX), Z7, Z0
+	VMOVUPS Z0, 4160(AX)
+	VADDPD  4224(AX), Z8, Z0
+	VMOVUPS Z0, 4224(AX)
+	VADDPD  4288(AX), Z9, Z0
+	VMOVUPS Z0, 4288(AX)
+	VADDPD  4352(AX), Z10, Z0
+	VMOVUPS Z0, 4352(AX)
+	VADDPD  2688(AX), Z11, Z0
+	VMOVUPS Z0, 2688(AX)
+	VADDPD  2752(AX), Z12, Z0
+	VMOVUPS Z0, 2752(AX)
+
+skip3:
+	CMPB   student+49(FP), $0x00
+	JE     skip6
+	VXORPS Z0, Z0, Z0
+	MOVQ   work+16(FP), CX
+	MOVQ   records+24(FP), DX
+	MOVQ   stride+32(FP), BX
+	MOVQ   $+0, SI
+	JMP    test8
+
+loop7:
+	VMOVUPS     896(CX), Z1
+	VFMADD231PD c3ff0000000000000<>+0(SB), Z1, Z0
+	LEAQ        1664(CX), CX
+	LEAQ        (DX)(BX*8), DX
+	ADDQ        $+1, SI
+
+test8:
+	CMPQ    SI, n+40(FP)
+	JL      loop7
+	VADDPD  6592(AX), Z0, Z0
+	VMOVUPS Z0, 6592(AX)
+
+skip6:
 	VZEROUPPER
 	RET
 
@@ -12144,9 +13354,9 @@ test2:
 	VZEROUPPER
 	RET
 
-// func switchingSumsAVX512F32(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int)
+// func switchingSumsAVX512F32(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int, switching bool)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·switchingSumsAVX512F32(SB), NOSPLIT, $0-120
+TEXT ·switchingSumsAVX512F32(SB), NOSPLIT, $0-121
 	MOVQ nodes+32(FP), AX
 	MOVQ north+48(FP), CX
 	MOVQ work+8(FP), DX
@@ -12179,6 +13389,7 @@ loop1:
 	VMOVUPS      (R9)(R8*4), Z2
 	VMULPS       Z1, Z2, Z2
 	VMULPS       Z1, Z0, Z0
+	VMOVUPS      Z2, 128(DX)
 	MOVQ         forward+88(FP), R9
 	VMOVUPS      (R9)(R8*4), Z1
 	MOVQ         backward+96(FP), R9
@@ -12202,6 +13413,8 @@ loop1:
 test2:
 	CMPQ   DI, n+112(FP)
 	JL     loop1
+	CMPB   switching+120(FP), $0x00
+	JE     skip3
 	MOVQ   sums+0(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -12221,9 +13434,9 @@ test2:
 	MOVQ   records+16(FP), DX
 	MOVQ   stride+24(FP), BX
 	MOVQ   $+0, SI
-	JMP    test4
+	JMP    test5
 
-loop3:
+loop4:
 	VMOVUPS      64(CX), Z14
 	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z0
 	VBROADCASTSS 44(DX), Z14
@@ -12260,9 +13473,9 @@ loop3:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test4:
+test5:
 	CMPQ    SI, n+112(FP)
-	JL      loop3
+	JL      loop4
 	VADDPS  704(AX), Z0, Z0
 	VMOVUPS Z0, 704(AX)
 	VADDPS  768(AX), Z1, Z0
@@ -12309,9 +13522,9 @@ test4:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test6
+	JMP     test7
 
-loop5:
+loop6:
 	VBROADCASTSS 64(DX), Z14
 	VMULPS       64(CX), Z14, Z14
 	VBROADCASTSS 64(DX), Z15
@@ -12348,9 +13561,9 @@ loop5:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test6:
+test7:
 	CMPQ    SI, n+112(FP)
-	JL      loop5
+	JL      loop6
 	VADDPS  1600(AX), Z0, Z0
 	VMOVUPS Z0, 1600(AX)
 	VADDPS  1664(AX), Z1, Z0
@@ -12397,9 +13610,9 @@ test6:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test8
+	JMP     test9
 
-loop7:
+loop8:
 	VBROADCASTSS 80(DX), Z14
 	VMULPS       64(CX), Z14, Z14
 	VFMADD231PS  c3f8000003f800000<>+0(SB), Z14, Z0
@@ -12434,9 +13647,9 @@ loop7:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test8:
+test9:
 	CMPQ    SI, n+112(FP)
-	JL      loop7
+	JL      loop8
 	VADDPS  2496(AX), Z0, Z0
 	VMOVUPS Z0, 2496(AX)
 	VADDPS  2560(AX), Z1, Z0
@@ -12483,9 +13696,9 @@ test8:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test10
+	JMP     test11
 
-loop9:
+loop10:
 	VBROADCASTSS 84(DX), Z14
 	VMULPS       64(CX), Z14, Z14
 	VBROADCASTSS 76(DX), Z15
@@ -12522,9 +13735,9 @@ loop9:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test10:
+test11:
 	CMPQ    SI, n+112(FP)
-	JL      loop9
+	JL      loop10
 	VADDPS  3392(AX), Z0, Z0
 	VMOVUPS Z0, 3392(AX)
 	VADDPS  3456(AX), Z1, Z0
@@ -12571,9 +13784,9 @@ test10:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test12
+	JMP     test13
 
-loop11:
+loop12:
 	VBROADCASTSS 120(DX), Z14
 	VMULPS       64(CX), Z14, Z14
 	VBROADCASTSS 44(DX), Z15
@@ -12608,9 +13821,9 @@ loop11:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test12:
+test13:
 	CMPQ    SI, n+112(FP)
-	JL      loop11
+	JL      loop12
 	VADDPS  4288(AX), Z0, Z0
 	VMOVUPS Z0, 4288(AX)
 	VADDPS  4352(AX), Z1, Z0
@@ -12650,9 +13863,9 @@ test12:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test14
+	JMP     test15
 
-loop13:
+loop14:
 	VMOVUPS      (CX), Z7
 	VBROADCASTSS 64(DX), Z8
 	VFMADD231PS  Z8, Z7, Z0
@@ -12672,9 +13885,9 @@ loop13:
 	LEAQ         (DX)(BX*4), DX
 	ADDQ         $+1, SI
 
-test14:
+test15:
 	CMPQ    SI, n+112(FP)
-	JL      loop13
+	JL      loop14
 	VADDPS  256(AX), Z0, Z0
 	VMOVUPS Z0, 256(AX)
 	VADDPS  320(AX), Z1, Z0
@@ -12689,12 +13902,14 @@ test14:
 	VMOVUPS Z0, 576(AX)
 	VADDPS  640(AX), Z6, Z0
 	VMOVUPS Z0, 640(AX)
+
+skip3:
 	VZEROUPPER
 	RET
 
-// func switchingSumsAVX512F64(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int)
+// func switchingSumsAVX512F64(sums uintptr, work uintptr, records uintptr, stride int, nodes uintptr, stays uintptr, north int, entries uintptr, departures uintptr, inverses uintptr, tilts uintptr, forward uintptr, backward uintptr, width int, n int, switching bool)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·switchingSumsAVX512F64(SB), NOSPLIT, $0-120
+TEXT ·switchingSumsAVX512F64(SB), NOSPLIT, $0-121
 	MOVQ nodes+32(FP), AX
 	MOVQ north+48(FP), CX
 	MOVQ work+8(FP), DX
@@ -12727,6 +13942,7 @@ loop1:
 	VMOVUPS      (R9)(R8*8), Z2
 	VMULPD       Z1, Z2, Z2
 	VMULPD       Z1, Z0, Z0
+	VMOVUPS      Z2, 128(DX)
 	MOVQ         forward+88(FP), R9
 	VMOVUPS      (R9)(R8*8), Z1
 	MOVQ         backward+96(FP), R9
@@ -12750,6 +13966,8 @@ loop1:
 test2:
 	CMPQ   DI, n+112(FP)
 	JL     loop1
+	CMPB   switching+120(FP), $0x00
+	JE     skip3
 	MOVQ   sums+0(FP), AX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -12769,9 +13987,9 @@ test2:
 	MOVQ   records+16(FP), DX
 	MOVQ   stride+24(FP), BX
 	MOVQ   $+0, SI
-	JMP    test4
+	JMP    test5
 
-loop3:
+loop4:
 	VMOVUPS      64(CX), Z14
 	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z0
 	VBROADCASTSD 88(DX), Z14
@@ -12808,9 +14026,9 @@ loop3:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test4:
+test5:
 	CMPQ    SI, n+112(FP)
-	JL      loop3
+	JL      loop4
 	VADDPD  704(AX), Z0, Z0
 	VMOVUPS Z0, 704(AX)
 	VADDPD  768(AX), Z1, Z0
@@ -12857,9 +14075,9 @@ test4:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test6
+	JMP     test7
 
-loop5:
+loop6:
 	VBROADCASTSD 128(DX), Z14
 	VMULPD       64(CX), Z14, Z14
 	VBROADCASTSD 128(DX), Z15
@@ -12896,9 +14114,9 @@ loop5:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test6:
+test7:
 	CMPQ    SI, n+112(FP)
-	JL      loop5
+	JL      loop6
 	VADDPD  1600(AX), Z0, Z0
 	VMOVUPS Z0, 1600(AX)
 	VADDPD  1664(AX), Z1, Z0
@@ -12945,9 +14163,9 @@ test6:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test8
+	JMP     test9
 
-loop7:
+loop8:
 	VBROADCASTSD 160(DX), Z14
 	VMULPD       64(CX), Z14, Z14
 	VFMADD231PD  c3ff0000000000000<>+0(SB), Z14, Z0
@@ -12982,9 +14200,9 @@ loop7:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test8:
+test9:
 	CMPQ    SI, n+112(FP)
-	JL      loop7
+	JL      loop8
 	VADDPD  2496(AX), Z0, Z0
 	VMOVUPS Z0, 2496(AX)
 	VADDPD  2560(AX), Z1, Z0
@@ -13031,9 +14249,9 @@ test8:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test10
+	JMP     test11
 
-loop9:
+loop10:
 	VBROADCASTSD 168(DX), Z14
 	VMULPD       64(CX), Z14, Z14
 	VBROADCASTSD 152(DX), Z15
@@ -13070,9 +14288,9 @@ loop9:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test10:
+test11:
 	CMPQ    SI, n+112(FP)
-	JL      loop9
+	JL      loop10
 	VADDPD  3392(AX), Z0, Z0
 	VMOVUPS Z0, 3392(AX)
 	VADDPD  3456(AX), Z1, Z0
@@ -13119,9 +14337,9 @@ test10:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test12
+	JMP     test13
 
-loop11:
+loop12:
 	VBROADCASTSD 240(DX), Z14
 	VMULPD       64(CX), Z14, Z14
 	VBROADCASTSD 88(DX), Z15
@@ -13156,9 +14374,9 @@ loop11:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test12:
+test13:
 	CMPQ    SI, n+112(FP)
-	JL      loop11
+	JL      loop12
 	VADDPD  4288(AX), Z0, Z0
 	VMOVUPS Z0, 4288(AX)
 	VADDPD  4352(AX), Z1, Z0
@@ -13198,9 +14416,9 @@ test12:
 	MOVQ    records+16(FP), DX
 	MOVQ    stride+24(FP), BX
 	MOVQ    $+0, SI
-	JMP     test14
+	JMP     test15
 
-loop13:
+loop14:
 	VMOVUPS      (CX), Z7
 	VBROADCASTSD 128(DX), Z8
 	VFMADD231PD  Z8, Z7, Z0
@@ -13220,9 +14438,9 @@ loop13:
 	LEAQ         (DX)(BX*8), DX
 	ADDQ         $+1, SI
 
-test14:
+test15:
 	CMPQ    SI, n+112(FP)
-	JL      loop13
+	JL      loop14
 	VADDPD  256(AX), Z0, Z0
 	VMOVUPS Z0, 256(AX)
 	VADDPD  320(AX), Z1, Z0
@@ -13237,6 +14455,8 @@ test14:
 	VMOVUPS Z0, 576(AX)
 	VADDPD  640(AX), Z6, Z0
 	VMOVUPS Z0, 640(AX)
+
+skip3:
 	VZEROUPPER
 	RET
 

@@ -30,6 +30,30 @@ func stepWeightsInHeading[F simd.Float](_ simd.Backend, work []F, records []F, s
 	stepWeightsInHeadingGo(work, records, stride, forward, backward, fieldEmission, width, n, scaled, student)
 }
 
+func stepEffects[F simd.Float](_ simd.Backend, tilts []F, values []F, stride int, effects []F, terms int, width int, n int, tilted bool) {
+	stepEffectsGo(tilts, values, stride, effects, terms, width, n, tilted)
+}
+
+func originRows[F simd.Float](_ simd.Backend, probabilities []F, tilts []F, records []F, stride int, nodes []int32, table []F, states int, north int, block int, width int, n int) {
+	originRowsGo(probabilities, tilts, records, stride, nodes, table, states, north, block, width, n)
+}
+
+func originForward[F simd.Float](_ simd.Backend, forward []F, densities []F, probabilities []F, previous []int32, order []int32, origins int, apart int, width int, n int) {
+	originForwardGo(forward, densities, probabilities, previous, order, origins, apart, width, n)
+}
+
+func originBackward[F simd.Float](_ simd.Backend, backward []F, densities []F, probabilities []F, previous []int32, order []int32, origins int, apart int, width int, n int) {
+	originBackwardGo(backward, densities, probabilities, previous, order, origins, apart, width, n)
+}
+
+func originWeights[F simd.Float](_ simd.Backend, work []F, probabilities []F, densities []F, forward []F, backward []F, previous []int32, width int, n int) {
+	originWeightsGo(work, probabilities, densities, forward, backward, previous, width, n)
+}
+
+func effectSums[F simd.Float](_ simd.Backend, sums []F, work []F, values []F, stride int, terms int, n int) {
+	effectSumsGo(sums, work, values, stride, terms, n)
+}
+
 func chainForward[F simd.Float](_ simd.Backend, forward []F, densities []F, records []F, stride int, nodes []int32, previous []int32, order []int32, table []F, states int, north int, block int, width int, n int) {
 	chainForwardGo(forward, densities, records, stride, nodes, previous, order, table, states, north, block, width, n)
 }
@@ -66,6 +90,10 @@ func stepSums[F simd.Float](_ simd.Backend, nodeSums []F, fieldSums []F, work []
 	stepSumsGo(nodeSums, fieldSums, work, records, stride, north, n, autoregressive, scaled, timed, student)
 }
 
+func stateSums[F simd.Float](_ simd.Backend, nodeSums []F, fieldSums []F, work []F, records []F, stride int, n int, timed bool, student bool) {
+	stateSumsGo(nodeSums, fieldSums, work, records, stride, n, timed, student)
+}
+
 func headingNodeSums[F simd.Float](_ simd.Backend, nodeSums []F, work []F, records []F, stride int, north int, n int) {
 	headingNodeSumsGo(nodeSums, work, records, stride, north, n)
 }
@@ -94,8 +122,8 @@ func chainEntries[F simd.Float](_ simd.Backend, entries []F, departures []F, bac
 	chainEntriesGo(entries, departures, backward, previous, records, stride, nodes, table, states, north, block, width, n)
 }
 
-func switchingSums[F simd.Float](_ simd.Backend, sums []F, work []F, records []F, stride int, nodes []int32, stays []F, north int, entries []F, departures []F, inverses []F, tilts []F, forward []F, backward []F, width int, n int) {
-	switchingSumsGo(sums, work, records, stride, nodes, stays, north, entries, departures, inverses, tilts, forward, backward, width, n)
+func switchingSums[F simd.Float](_ simd.Backend, sums []F, work []F, records []F, stride int, nodes []int32, stays []F, north int, entries []F, departures []F, inverses []F, tilts []F, forward []F, backward []F, width int, n int, switching bool) {
+	switchingSumsGo(sums, work, records, stride, nodes, stays, north, entries, departures, inverses, tilts, forward, backward, width, n, switching)
 }
 
 func chainBest[F simd.Float](_ simd.Backend, best []F, origins []F, scores []F, record []F, table []F, states int, north int, block int, width int) {

@@ -57,22 +57,22 @@ func pathSwitchingTermsAVX2F32(paths unsafe.Pointer, shared unsafe.Pointer, bloc
 //go:noescape
 func pathSwitchingTermsAVX512F32(paths unsafe.Pointer, shared unsafe.Pointer, blocks int)
 
-func pathTransitions(backend simd.Backend, weights []float32, totals []float32, block []float32, transitions []float32, rows []int32, coefficients []float32, members []int32, east int, north int, width int) {
+func pathTransitions(backend simd.Backend, weights []float32, totals []float32, block []float32, transitions []float32, rows []int32, coefficients []float32, members []int32, effects []float32, origins []int32, east int, north int, width int) {
 	switch {
 	case backend == simd.AVX2:
-		pathTransitionsAVX2F32(simd.Address(weights), simd.Address(totals), simd.Address(block), simd.Address(transitions), simd.Address(rows), simd.Address(coefficients), simd.Address(members), east, north, width)
+		pathTransitionsAVX2F32(simd.Address(weights), simd.Address(totals), simd.Address(block), simd.Address(transitions), simd.Address(rows), simd.Address(coefficients), simd.Address(members), simd.Address(effects), simd.Address(origins), east, north, width)
 	case backend == simd.AVX512:
-		pathTransitionsAVX512F32(simd.Address(weights), simd.Address(totals), simd.Address(block), simd.Address(transitions), simd.Address(rows), simd.Address(coefficients), simd.Address(members), east, north, width)
+		pathTransitionsAVX512F32(simd.Address(weights), simd.Address(totals), simd.Address(block), simd.Address(transitions), simd.Address(rows), simd.Address(coefficients), simd.Address(members), simd.Address(effects), simd.Address(origins), east, north, width)
 	default:
-		pathTransitionsGo(weights, totals, block, transitions, rows, coefficients, members, east, north, width)
+		pathTransitionsGo(weights, totals, block, transitions, rows, coefficients, members, effects, origins, east, north, width)
 	}
 }
 
 //go:noescape
-func pathTransitionsAVX2F32(weights unsafe.Pointer, totals unsafe.Pointer, block unsafe.Pointer, transitions unsafe.Pointer, rows unsafe.Pointer, coefficients unsafe.Pointer, members unsafe.Pointer, east int, north int, width int)
+func pathTransitionsAVX2F32(weights unsafe.Pointer, totals unsafe.Pointer, block unsafe.Pointer, transitions unsafe.Pointer, rows unsafe.Pointer, coefficients unsafe.Pointer, members unsafe.Pointer, effects unsafe.Pointer, origins unsafe.Pointer, east int, north int, width int)
 
 //go:noescape
-func pathTransitionsAVX512F32(weights unsafe.Pointer, totals unsafe.Pointer, block unsafe.Pointer, transitions unsafe.Pointer, rows unsafe.Pointer, coefficients unsafe.Pointer, members unsafe.Pointer, east int, north int, width int)
+func pathTransitionsAVX512F32(weights unsafe.Pointer, totals unsafe.Pointer, block unsafe.Pointer, transitions unsafe.Pointer, rows unsafe.Pointer, coefficients unsafe.Pointer, members unsafe.Pointer, effects unsafe.Pointer, origins unsafe.Pointer, east int, north int, width int)
 
 func pathEmissions(backend simd.Backend, paths []float32, emissions []float32, nodes []float32, cells []int32, north int, blocks int) {
 	switch {

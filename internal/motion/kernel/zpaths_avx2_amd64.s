@@ -1937,9 +1937,9 @@ test2:
 	VZEROUPPER
 	RET
 
-// func pathTransitionsAVX2F32(weights uintptr, totals uintptr, block uintptr, transitions uintptr, rows uintptr, coefficients uintptr, members uintptr, east int, north int, width int)
+// func pathTransitionsAVX2F32(weights uintptr, totals uintptr, block uintptr, transitions uintptr, rows uintptr, coefficients uintptr, members uintptr, effects uintptr, origins uintptr, east int, north int, width int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·pathTransitionsAVX2F32(SB), NOSPLIT, $0-80
+TEXT ·pathTransitionsAVX2F32(SB), NOSPLIT, $0-96
 	MOVQ weights+0(FP), AX
 	MOVQ block+16(FP), CX
 	MOVQ $+0, DX
@@ -1954,9 +1954,13 @@ loop1:
 	MOVQ    members+48(FP), DI
 	MOVLQSX (DI)(DX*4), DI
 	LEAQ    (SI)(DI*4), SI
-	MOVQ    east+56(FP), DI
+	MOVQ    effects+56(FP), DI
+	MOVQ    origins+64(FP), R8
+	MOVLQSX (R8)(DX*4), R8
+	LEAQ    (DI)(R8*4), DI
+	MOVQ    east+72(FP), R8
 	VXORPS  Y0, Y0, Y0
-	MOVQ    $+0, R8
+	MOVQ    $+0, R9
 	JMP     test4
 
 loop3:
@@ -2007,30 +2011,31 @@ loop3:
 	VMULPS       Y2, Y3, Y1
 	VMOVUPS      (BX), Y2
 	VBROADCASTSS 1728(CX), Y3
-	VMOVUPS      (BX)(DI*4), Y4
+	VMOVUPS      (BX)(R8*4), Y4
 	VSUBPS       Y2, Y4, Y4
 	VFMADD231PS  Y4, Y3, Y2
-	MOVQ         north+64(FP), R9
-	LEAQ         (BX)(R9*4), R9
-	VMOVUPS      (R9), Y3
+	MOVQ         north+80(FP), R10
+	LEAQ         (BX)(R10*4), R10
+	VMOVUPS      (R10), Y3
 	VBROADCASTSS 1728(CX), Y4
-	VMOVUPS      (R9)(DI*4), Y5
+	VMOVUPS      (R10)(R8*4), Y5
 	VSUBPS       Y3, Y5, Y5
 	VFMADD231PS  Y5, Y4, Y3
 	VBROADCASTSS 1792(CX), Y4
 	VSUBPS       Y2, Y3, Y3
 	VFMADD231PS  Y3, Y4, Y2
 	VMULPS       Y2, Y1, Y1
+	VMULPS       (DI)(R9*4), Y1, Y1
 	VMOVUPS      Y1, (AX)
 	VADDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 	LEAQ         32(AX), AX
 	LEAQ         32(BX), BX
 	LEAQ         352(SI), SI
-	ADDQ         $+8, R8
+	ADDQ         $+8, R9
 
 test4:
-	CMPQ      R8, width+72(FP)
+	CMPQ      R9, width+88(FP)
 	JL        loop3
 	MOVQ      totals+8(FP), BX
 	VPERMPD   $0x4e, Y0, Y1

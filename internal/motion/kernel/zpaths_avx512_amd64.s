@@ -2109,9 +2109,9 @@ test2:
 	VZEROUPPER
 	RET
 
-// func pathTransitionsAVX512F32(weights uintptr, totals uintptr, block uintptr, transitions uintptr, rows uintptr, coefficients uintptr, members uintptr, east int, north int, width int)
+// func pathTransitionsAVX512F32(weights uintptr, totals uintptr, block uintptr, transitions uintptr, rows uintptr, coefficients uintptr, members uintptr, effects uintptr, origins uintptr, east int, north int, width int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·pathTransitionsAVX512F32(SB), NOSPLIT, $0-80
+TEXT ·pathTransitionsAVX512F32(SB), NOSPLIT, $0-96
 	MOVQ weights+0(FP), AX
 	MOVQ block+16(FP), CX
 	MOVQ $+0, DX
@@ -2126,9 +2126,13 @@ loop1:
 	MOVQ    members+48(FP), DI
 	MOVLQSX (DI)(DX*4), DI
 	LEAQ    (SI)(DI*4), SI
-	MOVQ    east+56(FP), DI
+	MOVQ    effects+56(FP), DI
+	MOVQ    origins+64(FP), R8
+	MOVLQSX (R8)(DX*4), R8
+	LEAQ    (DI)(R8*4), DI
+	MOVQ    east+72(FP), R8
 	VXORPS  Z0, Z0, Z0
-	MOVQ    $+0, R8
+	MOVQ    $+0, R9
 	JMP     test4
 
 loop3:
@@ -2179,30 +2183,31 @@ loop3:
 	VMULPS       Z2, Z3, Z1
 	VMOVUPS      (BX), Z2
 	VBROADCASTSS 1728(CX), Z3
-	VMOVUPS      (BX)(DI*4), Z4
+	VMOVUPS      (BX)(R8*4), Z4
 	VSUBPS       Z2, Z4, Z4
 	VFMADD231PS  Z4, Z3, Z2
-	MOVQ         north+64(FP), R9
-	LEAQ         (BX)(R9*4), R9
-	VMOVUPS      (R9), Z3
+	MOVQ         north+80(FP), R10
+	LEAQ         (BX)(R10*4), R10
+	VMOVUPS      (R10), Z3
 	VBROADCASTSS 1728(CX), Z4
-	VMOVUPS      (R9)(DI*4), Z5
+	VMOVUPS      (R10)(R8*4), Z5
 	VSUBPS       Z3, Z5, Z5
 	VFMADD231PS  Z5, Z4, Z3
 	VBROADCASTSS 1792(CX), Z4
 	VSUBPS       Z2, Z3, Z3
 	VFMADD231PS  Z3, Z4, Z2
 	VMULPS       Z2, Z1, Z1
+	VMULPS       (DI)(R9*4), Z1, Z1
 	VMOVUPS      Z1, (AX)
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, Z0
 	LEAQ         64(AX), AX
 	LEAQ         64(BX), BX
 	LEAQ         704(SI), SI
-	ADDQ         $+16, R8
+	ADDQ         $+16, R9
 
 test4:
-	CMPQ       R8, width+72(FP)
+	CMPQ       R9, width+88(FP)
 	JL         loop3
 	MOVQ       totals+8(FP), BX
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1

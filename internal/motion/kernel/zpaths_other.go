@@ -18,8 +18,8 @@ func pathSwitchingTerms(_ simd.Backend, paths []float32, shared []float32, block
 	pathSwitchingTermsGo(paths, shared, blocks)
 }
 
-func pathTransitions(_ simd.Backend, weights []float32, totals []float32, block []float32, transitions []float32, rows []int32, coefficients []float32, members []int32, east int, north int, width int) {
-	pathTransitionsGo(weights, totals, block, transitions, rows, coefficients, members, east, north, width)
+func pathTransitions(_ simd.Backend, weights []float32, totals []float32, block []float32, transitions []float32, rows []int32, coefficients []float32, members []int32, effects []float32, origins []int32, east int, north int, width int) {
+	pathTransitionsGo(weights, totals, block, transitions, rows, coefficients, members, effects, origins, east, north, width)
 }
 
 func pathEmissions(_ simd.Backend, paths []float32, emissions []float32, nodes []float32, cells []int32, north int, blocks int) {

@@ -970,7 +970,7 @@ func pathSwitchingTermsGo(paths []float32, shared []float32, blocks int) {
 	}
 }
 
-func pathTransitionsGo(weights []float32, totals []float32, block []float32, transitions []float32, rows []int32, coefficients []float32, members []int32, east int, north int, width int) {
+func pathTransitionsGo(weights []float32, totals []float32, block []float32, transitions []float32, rows []int32, coefficients []float32, members []int32, effects []float32, origins []int32, east int, north int, width int) {
 	p1 := 0
 	p2 := 0
 	for i3 := 0; i3 < 16; i3 += 1 {
@@ -982,57 +982,62 @@ func pathTransitionsGo(weights []float32, totals []float32, block []float32, tra
 		p9 := 0
 		i10 := int(*simd.At(members, p9+i3, 0))
 		p11 := p8 + i10
-		i12 := east
-		v13 := float32(0)
-		for i14 := 0; i14 < width; i14 += 1 {
-			v15 := *simd.At(coefficients, p11, 0)
-			v16 := float32(0)
-			v17 := *simd.At(block, p2, 544)
-			v15 += v17 * *simd.At(coefficients, p11, 1)
-			v18 := *simd.At(block, p2, 560)
-			v16 += v18 * *simd.At(coefficients, p11, 2)
-			v19 := *simd.At(block, p2, 576)
-			v15 += v19 * *simd.At(coefficients, p11, 3)
-			v20 := *simd.At(block, p2, 592)
-			v16 += v20 * *simd.At(coefficients, p11, 4)
-			v21 := *simd.At(block, p2, 608)
-			v15 += v21 * *simd.At(coefficients, p11, 5)
-			v22 := *simd.At(block, p2, 624)
-			v16 += v22 * *simd.At(coefficients, p11, 6)
-			v23 := *simd.At(block, p2, 640)
-			v15 += v23 * *simd.At(coefficients, p11, 7)
-			v24 := *simd.At(block, p2, 656)
-			v16 += v24 * *simd.At(coefficients, p11, 8)
-			v25 := *simd.At(block, p2, 672)
-			v15 += v25 * *simd.At(coefficients, p11, 9)
-			v26 := *simd.At(block, p2, 688)
-			v16 += v26 * *simd.At(coefficients, p11, 10)
-			v27 := v15 + v16
-			v28 := max(float32(-12), v27)
-			v29 := min(float32(12), v28)
-			v30 := float32(simd.ScalarExp(float64(v29)))
-			v31 := *simd.At(transitions, p7, 0)
-			v32 := *simd.At(block, p2, 432)
-			v33 := *simd.At(transitions, p7+i12, 0) - v31
-			v31 += v32 * v33
-			p34 := p7 + north
-			v35 := *simd.At(transitions, p34, 0)
+		p12 := 0
+		p13 := 0
+		i14 := int(*simd.At(origins, p13+i3, 0))
+		p15 := p12 + i14
+		i16 := east
+		v17 := float32(0)
+		for i18 := 0; i18 < width; i18 += 1 {
+			v19 := *simd.At(coefficients, p11, 0)
+			v20 := float32(0)
+			v21 := *simd.At(block, p2, 544)
+			v19 += v21 * *simd.At(coefficients, p11, 1)
+			v22 := *simd.At(block, p2, 560)
+			v20 += v22 * *simd.At(coefficients, p11, 2)
+			v23 := *simd.At(block, p2, 576)
+			v19 += v23 * *simd.At(coefficients, p11, 3)
+			v24 := *simd.At(block, p2, 592)
+			v20 += v24 * *simd.At(coefficients, p11, 4)
+			v25 := *simd.At(block, p2, 608)
+			v19 += v25 * *simd.At(coefficients, p11, 5)
+			v26 := *simd.At(block, p2, 624)
+			v20 += v26 * *simd.At(coefficients, p11, 6)
+			v27 := *simd.At(block, p2, 640)
+			v19 += v27 * *simd.At(coefficients, p11, 7)
+			v28 := *simd.At(block, p2, 656)
+			v20 += v28 * *simd.At(coefficients, p11, 8)
+			v29 := *simd.At(block, p2, 672)
+			v19 += v29 * *simd.At(coefficients, p11, 9)
+			v30 := *simd.At(block, p2, 688)
+			v20 += v30 * *simd.At(coefficients, p11, 10)
+			v31 := v19 + v20
+			v32 := max(float32(-12), v31)
+			v33 := min(float32(12), v32)
+			v34 := float32(simd.ScalarExp(float64(v33)))
+			v35 := *simd.At(transitions, p7, 0)
 			v36 := *simd.At(block, p2, 432)
-			v37 := *simd.At(transitions, p34+i12, 0) - v35
+			v37 := *simd.At(transitions, p7+i16, 0) - v35
 			v35 += v36 * v37
-			v38 := *simd.At(block, p2, 448)
-			v39 := v35 - v31
-			v31 += v38 * v39
-			v40 := v30 * v31
-			*simd.At(weights, p1, 0) = v40
-			v41 := v13 + v40
-			v13 = v41
+			p38 := p7 + north
+			v39 := *simd.At(transitions, p38, 0)
+			v40 := *simd.At(block, p2, 432)
+			v41 := *simd.At(transitions, p38+i16, 0) - v39
+			v39 += v40 * v41
+			v42 := *simd.At(block, p2, 448)
+			v43 := v39 - v35
+			v35 += v42 * v43
+			v44 := v34 * v35
+			v45 := v44 * *simd.At(effects, p15+i18, 0)
+			*simd.At(weights, p1, 0) = v45
+			v46 := v17 + v45
+			v17 = v46
 			p1 += 1
 			p7 += 1
 			p11 += 11
 		}
-		p42 := 0
-		*simd.At(totals, p42+i3, 0) = v13
+		p47 := 0
+		*simd.At(totals, p47+i3, 0) = v17
 		p2 += 1
 	}
 }

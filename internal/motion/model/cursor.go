@@ -5,6 +5,7 @@ import (
 
 	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/linalg/plane"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/track"
 )
 
@@ -21,6 +22,8 @@ type Move struct {
 // A Cursor follows a track a point at a time, from its past alone. The zero value awaits the first.
 type Cursor struct {
 	History
+	// Columns are the track's covariates. They need only hold at the points that are yet to come.
+	Columns []track.Covariate
 	started bool
 	// suspect is the last point, if that was a fault. The next shows whether the track really jumped.
 	suspect    History
@@ -38,8 +41,12 @@ func (c *Cursor) LastTime() float64 {
 // Advance takes c to p, and fills step if there is one.
 func (s *Scales) Advance(c *Cursor, spec *Spec, p track.Point, step *Step) Move {
 	place := s.Chart.In(PlaceOf(p))
+	var values exogenous.Values
+	if spec.Design != nil {
+		values = spec.Design.Read(c.Columns, p.T)
+	}
 	if !c.started || p.T-c.LastTime() > s.MaxGap {
-		*c = Cursor{History: History{Place: place, Time: p.T}, started: true}
+		*c = Cursor{History: History{Place: place, Time: p.T, Values: values}, Columns: c.Columns, started: true}
 		return Move{}
 	}
 	vector, turn := s.Chart.Displacement(c.Place, place)
@@ -58,12 +65,13 @@ func (s *Scales) Advance(c *Cursor, spec *Spec, p track.Point, step *Step) Move 
 	case move.Fault:
 		const finite = 1e30 // so that the square of any velocity is a number
 		step.Velocity = plane.Vec{X: min(max(step.Velocity.X, -finite), finite), Y: min(max(step.Velocity.Y, -finite), finite)}
-		c.suspect = History{Place: place, Time: p.T}
+		c.suspect = History{Place: place, Time: p.T, Values: values}
 	case move.First && step.Intervals < 1 && (step.Floor > 1 || step.Velocity.Norm() > s.MaxSpeed):
 		// So short a step is all error of position, and there is no earlier velocity to outweigh it.
-		c.History = History{Place: place, Time: p.T}
+		c.History = History{Place: place, Time: p.T, Values: values}
 	default:
 		c.take(step, place, p.T, turn)
+		c.Values = values
 	}
 	return move
 }

@@ -6,18 +6,20 @@ import (
 	"github.com/covary-go/covary/internal/linalg/plane"
 )
 
-// An Estimate is a fitted member with the evidence for it. Its fields are in the order of their shares.
+// An Estimate is a fitted member with the evidence for it. Its fields are in the order of their shares, and behavioural
+// states in that of their speeds.
 type Estimate struct {
 	// Member's transitions are the mode for Counts about PooledTransition.
 	Member
 	// Support is the steps behind each field and node.
 	Support [][]float64
-	// Counts, indexed as Member.Transition, are the expected transitions. The negligible are zero. With
-	// switching they are those that would be expected with no tilt, and Observed has those with it.
+	// Counts, indexed as Member.Transition, are the expected transitions. The negligible are zero. If
+	// the transitions are tilted, they are those that would be expected with no tilt, and Observed has those with it.
 	Counts, PooledTransition, Observed []float64
 	// Only the best member has these.
 	Binned       BinnedMoments
 	DesignEffect *DesignEffect
+	Description  *Description
 	Summary
 }
 

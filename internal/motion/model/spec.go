@@ -1,9 +1,11 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/covary-go/covary/internal/grid"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/internal/motion/model/feature"
 )
 
@@ -21,6 +23,11 @@ type Spec struct {
 	Student   bool
 	// LocalFlow is whether the Flow is fitted by local likelihood.
 	LocalFlow bool
+	// Behavioural is whether the fields are states that ignore place and compass heading. Of the heading terms,
+	// they have a constant mean along the track, and noise along and across it.
+	Behavioural bool
+	// Design has any covariates that tilt the transitions, by a member's Effects. Behavioural states always have one.
+	Design *exogenous.Design
 }
 
 // States counts what a step can follow: each field, and then the start of a track.
@@ -37,11 +44,22 @@ func (s *Spec) NumCovariates() int {
 // Covariates lists the indices of the scale covariates that are in use.
 func (s *Spec) Covariates() (used []int) {
 	for c, covariate := range feature.Covariates[:s.NumCovariates()] {
-		if covariate.Timed && s.Timed || !covariate.Timed && s.Autoregressive {
+		if covariate.Timed && s.Timed || !covariate.Timed && s.Autoregressive && !s.Behavioural {
 			used = append(used, c)
 		}
 	}
 	return used
+}
+
+// ValidateTerms checks that each term has those that it needs.
+func (s *Spec) ValidateTerms() error {
+	switch {
+	case s.Switching && (!s.Heading || s.Behavioural):
+		return errors.New("its switching follows heading terms that it lacks")
+	case s.Behavioural && (!s.Heading || s.Design == nil || s.Fields > MaxStates):
+		return errors.New("its states are incomplete")
+	}
+	return s.Design.Validate()
 }
 
 // A Size is a number of fields, and of nodes along the grid's longer side.
@@ -61,6 +79,7 @@ const (
 	MaxFields  = 128
 	MaxNodes   = 256 // along a side
 	MaxMembers = 32
+	MaxStates  = 8 // behavioural
 	// maxValues bounds nodes times fields times (fields + 40), which is about what a pass sums.
 	maxValues = 1 << 24
 )

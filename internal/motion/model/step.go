@@ -5,6 +5,7 @@ import (
 
 	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/linalg/plane"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/internal/motion/model/feature"
 )
 
@@ -14,6 +15,8 @@ type History struct {
 	Place plane.Vec // on the chart
 	Time  float64
 	feature.Past
+	// Values are those of the covariates at the last real point. They hold along a path that is drawn.
+	Values exogenous.Values
 }
 
 // A Step is a move from a History's place, with everything that its density needs.
@@ -27,7 +30,9 @@ type Step struct {
 	Covariates [feature.NumCovariates]float64
 	// Heading is set only for a spec that has its terms.
 	Heading feature.Heading
-	Floor   float64
+	// Exogenous has a one, and then the terms of any Design.
+	Exogenous [1 + exogenous.MaxTerms]float64
+	Floor     float64
 	// Recent is the track's velocity as it sets out, and Velocity the step's own.
 	Recent, Velocity plane.Vec
 }
@@ -61,6 +66,10 @@ func (s *Scales) Prepare(step *Step, spec *Spec, h *History, intervals float64) 
 	}
 	if spec.Heading {
 		h.SetHeading(&step.Heading, least)
+	}
+	if spec.Design != nil {
+		step.Exogenous[0] = 1
+		spec.Design.Fill(step.Exogenous[1:], &exogenous.Setting{Values: h.Values, Time: h.Time, Longitude: s.Chart.Out(h.Place).X, LogInterval: logInterval})
 	}
 }
 

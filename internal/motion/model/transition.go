@@ -60,24 +60,80 @@ func (m *Member) Stay(node, field int) float64 {
 	return m.MapTransition()[(node*m.States()+field)*m.Fields+field]
 }
 
-// Tilt is exp(γ·φ), the factor on the odds that a prepared step enters the field.
-func (d *Dynamics) Tilt(step *Step) float64 {
+// Tilted reports whether the transitions depend on more than the place.
+func (s *Spec) Tilted() bool { return s.Switching || s.Design != nil }
+
+// Origins counts the sets of Effects. Behavioural states each have one for the steps that leave them, and fields
+// share one. The last is for the start of a track.
+func (s *Spec) Origins() int {
+	switch {
+	case s.Design == nil:
+		return 0
+	case s.Behavioural:
+		return s.States()
+	}
+	return 2
+}
+
+// OriginOf is the set of Effects on the steps that leave a state.
+func (s *Spec) OriginOf(state int) int {
+	if s.Behavioural {
+		return state
+	}
+	return state / s.Fields
+}
+
+// EffectTerms counts a constant and the Design's terms, and is zero without one.
+func (s *Spec) EffectTerms() int {
+	if s.Design == nil {
+		return 0
+	}
+	return 1 + s.Design.Terms()
+}
+
+// NumEffects is the length of a member's.
+func (s *Spec) NumEffects() int { return s.Origins() * s.Fields * s.EffectTerms() }
+
+// EffectsOn are the coefficients of the log odds of entering a field from an origin, for each of the EffectTerms.
+func (m *Member) EffectsOn(origin, field int) []float64 {
+	terms := m.EffectTerms()
+	return m.Effects[(origin*m.Fields+field)*terms:][:terms]
+}
+
+// Tilt is the factor exp(log) on some odds, within its bounds.
+func Tilt(log float64) float64 {
+	return math.Exp(min(max(log, -feature.MaxLogTilt), feature.MaxLogTilt))
+}
+
+// logTilt is γ·φ, for a prepared step that enters the field.
+func (d *Dynamics) logTilt(step *Step) float64 {
 	log := d.Switching[0]
 	for i, term := range feature.SwitchingTerms {
 		log += d.Switching[1+i] * term.Of(&step.Covariates, &step.Heading)
 	}
-	return math.Exp(min(max(log, -feature.MaxLogTilt), feature.MaxLogTilt))
+	return log
 }
 
-// TiltedRow fills dst with the probability of each field after another, for a prepared step.
-func (m *Member) TiltedRow(dst []float64, step *Step, field int) []float64 {
+// TiltedRow fills dst with the probability of each field after a state, for a prepared step.
+func (m *Member) TiltedRow(dst []float64, step *Step, state int) []float64 {
 	clear(dst)
 	for c, node := range m.Grid.Corners(step.Node) {
-		floats.AddScaled(dst, step.Basis[c], m.TransitionRow(node, field))
+		floats.AddScaled(dst, step.Basis[c], m.TransitionRow(node, state))
 	}
 	for k := range dst {
-		dst[k] *= m.Emission[k].Tilt(step)
+		if m.Switching && state < m.Fields {
+			dst[k] *= Tilt(m.Emission[k].logTilt(step))
+		}
+		if m.Design != nil {
+			dst[k] *= m.EffectOn(step, m.OriginOf(state), k)
+		}
 	}
 	floats.Scale(1/floats.Sum(dst), dst)
 	return dst
+}
+
+// EffectOn is the tilt that a prepared step's covariates give the odds of entering a field from an origin.
+func (m *Member) EffectOn(step *Step, origin, field int) float64 {
+	effects := m.EffectsOn(origin, field)
+	return Tilt(floats.Dot(effects, step.Exogenous[:len(effects)]))
 }

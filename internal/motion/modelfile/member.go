@@ -63,6 +63,7 @@ func packMembers(estimates []*model.Estimate) (records []memberRecord) {
 			r.Fields = append(r.Fields, field)
 		}
 		r.sparseRecord = packSparse(e.Counts)
+		r.Effects, r.Description = packed{}.with(e.Effects...), packDescription(e.Description)
 		if len(records) == 0 && e.Observed != nil {
 			r.Observed = new(packSparse(e.Observed))
 		}
@@ -94,6 +95,9 @@ func unpackField(name string, p packed, nodes int) (model.Field, error) {
 }
 
 func unpackMembers(records []memberRecord, spec model.Spec) (estimates []*model.Estimate, err error) {
+	if err := spec.ValidateTerms(); err != nil {
+		return nil, err
+	}
 	for i := range records {
 		e := &model.Estimate{Member: model.Member{Spec: spec}, Summary: model.Summary(records[i].summaryRecord)}
 		if err := records[i].unpack(e); err != nil {
@@ -105,9 +109,6 @@ func unpackMembers(records []memberRecord, spec model.Spec) (estimates []*model.
 }
 
 func (r *memberRecord) unpack(e *model.Estimate) error {
-	if e.Switching && !e.Heading {
-		return errors.New("its switching follows heading terms that it lacks")
-	}
 	if len(r.Fields) != e.Fields {
 		return fmt.Errorf("it has %d fields, not %d", len(r.Fields), e.Fields)
 	}
@@ -116,7 +117,9 @@ func (r *memberRecord) unpack(e *model.Estimate) error {
 			return fmt.Errorf("field %d: %w", k, err)
 		}
 	}
-	return errors.Join(r.unpackTransitions(e), r.Binned.unpack(e))
+	effects, err := r.Effects.values("effects", e.NumEffects(), -largestValue)
+	e.Effects = effects
+	return errors.Join(err, r.unpackTransitions(e), r.Binned.unpack(e), r.Description.unpack(e))
 }
 
 // unpack appends the field to e.

@@ -3,20 +3,24 @@ package modelfile
 import (
 	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/linalg/plane"
+	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/internal/motion/model/feature"
 )
 
 // These are the records of a member, under the rules of record.go.
 
 type specRecord struct {
-	Grid           grid.Grid `json:"grid"`
-	Fields         int       `json:"fields"`
-	Autoregressive bool      `json:"memory"`
-	Timed          bool      `json:"timed"`
-	Heading        bool      `json:"heading,omitempty"`
-	Switching      bool      `json:"switching,omitempty"`
-	Student        bool      `json:"student"`
-	LocalFlow      bool      `json:"localFlow,omitempty"`
+	Grid           grid.Grid         `json:"grid"`
+	Fields         int               `json:"fields"`
+	Autoregressive bool              `json:"memory"`
+	Timed          bool              `json:"timed"`
+	Heading        bool              `json:"heading,omitempty"`
+	Switching      bool              `json:"switching,omitempty"`
+	Student        bool              `json:"student"`
+	LocalFlow      bool              `json:"localFlow,omitempty"`
+	Behavioural    bool              `json:"states,omitempty"`
+	Design         *exogenous.Design `json:"covariates,omitempty"`
 }
 
 type memberRecord struct {
@@ -27,6 +31,15 @@ type memberRecord struct {
 	sparseRecord
 	Observed *sparseRecord `json:"observed,omitempty"`
 	Binned   *binnedRecord `json:"census,omitempty"`
+	// Effects is indexed by origin, field and term.
+	Effects     packed             `json:"effects,omitempty"`
+	Description *descriptionRecord `json:"description,omitempty"`
+}
+
+type descriptionRecord struct {
+	Fields      []model.Traits `json:"fields"`
+	Occupancy   packed         `json:"occupancy,omitempty"`
+	LogitErrors packed         `json:"logitErrors,omitempty"`
 }
 
 // A sparseRecord holds the counts that are not negligible and, as varints, how many places precede each.

@@ -23,8 +23,11 @@ func (v *Projection) Directions() [8]string {
 	if v.Scale.Y > 0 {
 		return [8]string{"right", "up and right", "up", "up and left", "left", "down and left", "down", "down and right"}
 	}
-	return [8]string{"east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east"}
+	return Compass
 }
+
+// Compass names them where y runs north.
+var Compass = [8]string{"east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east"}
 
 // Sector is which of n equal sectors a vector points into. The first is centred on the x axis.
 func Sector(v plane.Vec, n int) int {

@@ -13,7 +13,7 @@ func init() {
 		eachPath(k, func(p pathRows, _ gen.Int) { pathStep{k, p, shared}.findSwitchingTerms() }, func() {})
 	})
 	define("paths", "pathTransitions",
-		"weights []F, totals []F, block []F, transitions []F, rows []int32, coefficients []F, members []int32, east int, north int, width int", single, pathTransitions)
+		"weights []F, totals []F, block []F, transitions []F, rows []int32, coefficients []F, members []int32, effects []F, origins []int32, east int, north int, width int", single, pathTransitions)
 }
 
 // findSwitchingTerms is feature.SwitchingTerm.Of.
@@ -35,20 +35,23 @@ func (f pathStep) findSwitchingTerms() {
 }
 
 // pathTransitions gives each path of a block its tilted row, with lanes across the fields, and that row's total.
-// Rows has the place of each one's at its cell's south-west corner, and members that of its coefficients.
+// Rows has the place of each one's at its cell's south-west corner, members that of its coefficients, and origins
+// that of the tilts that its covariates give.
 func pathTransitions(k kernel) {
 	weights, path := k.Floats("weights"), k.Floats("block")
 	k.For(k.N(slot.BlockPaths), 1, func(i gen.Int) {
 		p := pathRows{path}
 		south := k.Floats("transitions").Plus(k.Indices("rows").Index(i).Int())
 		coefficients := k.Floats("coefficients").Plus(k.Indices("members").Index(i).Int())
+		effects := k.Floats("effects").Plus(k.Indices("origins").Index(i).Int())
 		east, total := k.Int("east").Copy(), k.Zero()
-		k.For(k.Int("width"), k.Lanes, func(gen.Int) {
+		k.For(k.Int("width"), k.Lanes, func(j gen.Int) {
 			along := func(row gen.Pointer) gen.Vector {
 				return between(row.Load(), row.Index(east).Get(), p.row(slot.PathCell).Broadcast())
 			}
 			weight := k.tilt(coefficients, func(term int) gen.Pointer { return p.row(slot.PathSwitching + term) })
 			weight = weight.Mul(between(along(south), along(south.Plus(k.Int("north"))), p.row(slot.PathCell+1).Broadcast()))
+			weight = weight.Mul(effects.Index(j).Get())
 			weights.Store(weight)
 			total.Set(total.Add(weight))
 			weights.Advance(k.N(k.Lanes))

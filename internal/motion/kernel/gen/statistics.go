@@ -10,6 +10,7 @@ func init() {
 	define("hmm", "stepSums",
 		"nodeSums []F, fieldSums []F, work []F, records []F, stride int, north int, n int, autoregressive bool, scaled bool, timed bool, student bool",
 		gen.BothPrecisions, stepSums)
+	define("hmm", "stateSums", "nodeSums []F, fieldSums []F, work []F, records []F, stride int, n int, timed bool, student bool", gen.BothPrecisions, stateSums)
 	define("hmm", "headingNodeSums", "nodeSums []F, work []F, records []F, stride int, north int, n int", gen.BothPrecisions, headingNodeSums)
 	define("hmm", "headingFieldSums", "fieldSums []F, work []F, records []F, stride int, n int, timed bool", gen.BothPrecisions, headingFieldSums)
 }
@@ -139,6 +140,24 @@ func headingFieldSums(k kernel) {
 	sums = append(sums, scoringSums(factors, slot.ElongationScore, slot.ElongationInformation, field.Vector(slot.SumElongationScore), field.Vector(slot.SumElongationInformation))...)
 	k.sumProducts(append(sums, covariateSums(field, false, true)...))
 	k.If("timed", func() { k.sumProducts(covariateSums(field, true, true)) })
+}
+
+// stateSums adds the few sums that behavioural states need. Their weight goes to one node.
+func stateSums(k kernel) {
+	field := k.Floats("fieldSums")
+	k.sumProducts([]productSum{
+		{one, one, slot.Weight, 1, k.Floats("nodeSums").Vector(slot.SumGradient + slot.Weight - slot.Gradient)},
+		{one, slot.HeadingWeight, slot.FrameGradient, 1, field.Vector(slot.SumHeadingGradient)},
+		{slot.HeadingWeight, slot.HeadingWeight, slot.FrameInformation, 1, field.Vector(slot.SumHeadingInformation)},
+		{one, one, slot.ScaleScore, 1, field.Vector(slot.SumScaleScore)},
+		{one, one, slot.ScaleInformation, 1, field.Vector(slot.SumScaleInformation)},
+		{one, one, slot.ElongationScore, 1, field.Vector(slot.SumElongationScore)},
+		{one, one, slot.ElongationInformation, 1, field.Vector(slot.SumElongationInformation)},
+	})
+	k.If("timed", func() { k.sumProducts(covariateSums(field, true, false)) })
+	k.If("student", func() {
+		k.sumProducts([]productSum{{one, one, slot.FreedomScore, 1, field.Vector(slot.SumFreedomScore)}})
+	})
 }
 
 // scoringSums lists what Fisher scoring needs for the coefficients of some factors: a slot of work that holds

@@ -16,7 +16,7 @@ func init() {
 	define("hmm", "chainBackwardTilted", "backward []F, inverses []F, "+chainParams, gen.BothPrecisions, chainBackwardTilted)
 	define("hmm", "chainEntries", "entries []F, departures []F, backward []F, previous []int32, "+mixing, gen.BothPrecisions, chainEntries)
 	define("hmm", "switchingSums",
-		"sums []F, work []F, records []F, stride int, nodes []int32, stays []F, north int, entries []F, departures []F, inverses []F, tilts []F, forward []F, backward []F, width int, n int",
+		"sums []F, work []F, records []F, stride int, nodes []int32, stays []F, north int, entries []F, departures []F, inverses []F, tilts []F, forward []F, backward []F, width int, n int, switching bool",
 		gen.BothPrecisions, switchingSums)
 }
 
@@ -105,9 +105,14 @@ func switchingSums(k kernel) {
 		tilt := of("tilts")
 		entering := of("entries").Mul(tilt)
 		stay = stay.Mul(tilt)
+		work.Vector(slot.TiltExpected).Store(entering)
 		work.Vector(slot.TiltScore).Store(of("forward").Mul(of("backward")).Sub(entering))
 		work.Vector(slot.TiltInformation).Store(entering.Sub(stay.Mul(of("departures")).Mul(stay.Mul(of("inverses")))))
 	})
+	k.If("switching", k.sumSwitchingTerms)
+}
+
+func (k kernel) sumSwitchingTerms() {
 	factors, totals := []int{one}, k.Floats("sums")
 	for _, term := range feature.SwitchingTerms {
 		factors = append(factors, slot.OfTerm(term))
