@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -17,12 +15,6 @@ import (
 )
 
 func init() { register(seriesGroup, newSeriesFilter) }
-
-// saveInterval is how often the state of a live feed is saved.
-const saveInterval = time.Minute
-
-// errNothingNew keeps a second run on the same rows from emptying the first one's output.
-var errNothingNew = errors.New("no new rows")
 
 // A matrixChoice is the value of --output: a quantity, or none.
 type matrixChoice struct {
@@ -62,13 +54,13 @@ func newSeriesFilter() *cobra.Command {
 		Use:   "filter FILE...",
 		Short: "Forecast the covariance before each row, and say how odd the row was",
 		Example: `  covary series filter prices.csv --input prices --output vol
-  covary series filter sensors.csv --input levels --alarms 99.9 --state sensors.state`,
+  covary series filter prices.csv --input prices --alarms 99.9 --state prices.state`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: c.run,
 	}
 	choiceFlag(cmd, &c.output, "output", "the forecast's columns, `cov|corr|precision|partial|vol|none`")
 	cmd.Flags().IntVar(&c.blame, "blame", 0, "name the `N` variables most to blame for each row")
-	cmd.Flags().Float64Var(&c.alarms, "alarms", 0, "give only rows at or over this `PERCENTILE`; implies --blame 3 --output none")
+	cmd.Flags().Float64Var(&c.alarms, "alarms", 0, "give only rows at or over this `PERCENTILE`; implies --blame 3 --output none. For faults that last, use series monitor")
 	c.out.addFlags(cmd)
 	c.model.addFlags(cmd)
 	c.model.addStateFlag(cmd)
@@ -99,19 +91,9 @@ func (c *seriesFilter) run(cmd *cobra.Command, paths []string) error {
 	if c.blame > 0 {
 		run.Filter().KeepForecasts()
 	}
-	c.out.live = run.Reader().Live()
-	// Each row of a live feed is out as soon as it is seen, so the state may follow at any time.
-	flowing := c.out.live && isStandardStream(c.out.path)
-	err = c.out.write(cmd, c.columns(run), func(w *table.Writer) error { return c.fill(cmd.Context(), run, w, flowing) })
-	switch {
-	case errors.Is(err, errNothingNew):
-		notef(cmd, "there are no new rows, so %s is left as it was", c.out.path)
-	case errors.Is(err, context.Canceled) && flowing:
-		return errors.Join(err, run.Save())
-	case err != nil:
-		return err
-	}
-	return run.Save()
+	return writeAndSave(cmd, c.out, run, c.columns(run), func(w *table.Writer, rowDone func() error) error {
+		return c.fill(cmd.Context(), run, w, rowDone)
+	})
 }
 
 func (c *seriesFilter) columns(run *session.Session) []table.Column {
@@ -127,11 +109,10 @@ func (c *seriesFilter) columns(run *session.Session) []table.Column {
 	return columns
 }
 
-func (c *seriesFilter) fill(ctx context.Context, run *session.Session, w *table.Writer, flowing bool) error {
+func (c *seriesFilter) fill(ctx context.Context, run *session.Session, w *table.Writer, rowDone func() error) error {
 	var (
 		forecast mat.SymDense
 		cells    []float64
-		saved    = time.Now()
 	)
 	before := func() error {
 		if c.output.none {
@@ -154,19 +135,12 @@ func (c *seriesFilter) fill(ctx context.Context, run *session.Session, w *table.
 				return err
 			}
 		}
-		if flowing && time.Since(saved) > saveInterval {
-			saved = time.Now()
-			return run.Save()
-		}
-		return nil
+		return rowDone()
 	}
 	if err := run.Run(ctx, session.Hooks{Before: before, After: after}); err != nil {
-		return withAdvice(err)
+		return err
 	}
-	if info, err := os.Stat(c.out.path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && run.Resumed() && run.Reader().Report().Rows == 0 {
-		return errNothingNew
-	}
-	return nil
+	return checkSomethingNew(run, c.out.path)
 }
 
 func (c *seriesFilter) writeBlame(w *table.Writer, f *series.Filter) error {

@@ -19,9 +19,13 @@ type seriesInput struct {
 }
 
 func (in *seriesInput) addFlags(cmd *cobra.Command) {
-	flags := cmd.Flags()
 	choiceFlag(cmd, &in.options.Input, "input", "what the numbers are, `values|prices|levels`: prices become log returns, and levels differences")
 	choiceFlag(cmd, &in.options.Mean, "mean", "centre of the rows, `learn|zero`")
+	in.addReadingFlags(cmd)
+}
+
+func (in *seriesInput) addReadingFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringSliceVar(&in.reading.Select, "select", nil, "`NAMES` of the variables to use (default: all)")
 	flags.StringSliceVar(&in.reading.Time, "time", nil, "`COLUMN` of times, or those of the date and the time of day")
 	flags.StringVar(&in.reading.Name, "name", "", "`COLUMNS` that name each row's variable, in a long table")

@@ -4,24 +4,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/covary-go/covary/panel"
 	"github.com/covary-go/covary/series"
-	"github.com/covary-go/covary/table"
 )
 
 const (
-	secondsPerDay = 86400
-	// A mistyped year puts a row at least mistypedYear after the one before.
-	mistypedYear = 300 * secondsPerDay
-	// A date up to futureSlack ahead of the clock may be a matter of zones, or the end of a week.
-	futureSlack = 7 * secondsPerDay
-	// A plain number is mistyped if it is mistypedSteps mean steps on, and has doubled.
-	mistypedSteps = 1000
-
 	// A row of returns has prices in it if most values are over priceSigmas volatilities, or any
 	// is over lonePriceSigmas.
 	priceSigmas     = 30
@@ -43,9 +33,7 @@ func (e *SuspectRowError) Error() string { return e.Reason }
 // A nil one refuses none.
 type rowCheck struct {
 	*Session
-	// spacing is that of the rows before, and last is their last time, or NaN.
-	spacing panel.Spacing
-	last    float64
+	times *timeCheck
 	// checksNumbers says that the kind of numbers is still to be checked.
 	checksNumbers bool
 	volatilities  []float64 // from centredVolatilities
@@ -54,15 +42,13 @@ type rowCheck struct {
 // newRowCheck returns a check of the rows that the reader has yet to give, or nil if any row is to be
 // taken. It takes numbers of any size if they are stated to be Values.
 func (s *Session) newRowCheck(stated bool) *rowCheck {
-	if s.path == "" || s.options.Force {
+	times := s.newTimeCheck()
+	if times == nil {
 		return nil
 	}
 	values := s.input == series.Values
-	c := &rowCheck{Session: s, spacing: *s.reader.Spacing(), last: math.NaN()}
+	c := &rowCheck{Session: s, times: times}
 	c.checksNumbers = c.Resumed() && (!values || !stated)
-	if mark, err := s.reader.Bookmark(); err == nil && mark.Last != nil {
-		c.last = *mark.Last
-	}
 	if c.checksNumbers && values {
 		c.volatilities = centredVolatilities(s.filter)
 	}
@@ -88,11 +74,9 @@ func (c *rowCheck) checkNew(row panel.Row) error {
 	if c == nil || row.IsBlank() {
 		return nil
 	}
-	format := c.reader.TimeFormat()
-	if c.isFarAhead(row) {
-		return &SuspectRowError{row.Time, fmt.Sprintf("the time %s looks mistyped, since the one before is %s", format.Format(row.Time), format.Format(c.last))}
+	if err := c.times.check(row); err != nil {
+		return err
 	}
-	c.spacing, c.last = *c.reader.Spacing(), row.Time
 	err := c.checkNumbers(row)
 	// A feed that has begun well is not stopped by a glitch.
 	c.checksNumbers = c.checksNumbers && !c.reader.Live()
@@ -127,21 +111,6 @@ func (c *rowCheck) checkNumbers(row panel.Row) error {
 		return refuse("change twentyfold or more, as if they were returns or in other units", suspects)
 	}
 	return nil
-}
-
-// isFarAhead reports whether a row's time is more likely a slip than the end of a long pause. A
-// first run's history may have any pause that lies in the past.
-func (c *rowCheck) isFarAhead(row panel.Row) bool {
-	step := row.Time - c.last
-	if !c.reader.TimeFormat().Dated() {
-		return c.Resumed() && row.AfterGap && step > max(mistypedSteps*c.spacing.Mean, math.Abs(c.last))
-	}
-	future := row.Time > table.Seconds(time.Now())+futureSlack
-	if row.AfterGap {
-		return future && step > futureSlack || c.Resumed() && step > mistypedYear
-	}
-	// The spacing may be unknown yet, and the rows as rare as one a year.
-	return future && step > max(2*mistypedYear, 2*c.spacing.Mean)
 }
 
 func (c *rowCheck) pricesAmongReturns(values []float64) (suspects []int) {

@@ -2,37 +2,19 @@ package session
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"hash/crc32"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/covary-go/covary/internal/atomicfile"
 	"github.com/covary-go/covary/internal/series/record"
+	"github.com/covary-go/covary/internal/series/statefile"
 	"github.com/covary-go/covary/panel"
 	"github.com/covary-go/covary/series"
 )
 
-const (
-	fileFormat  = "covary series state"
-	fileVersion = 2
-)
-
-// A fileHeading is the first line of a state file. It sums the rest: a line for fileSettings, the
-// replay log's record, its checkpoint, and the filter. Version 1 has no replay log.
-type fileHeading struct {
-	Format  string `json:"format"`
-	Version int    `json:"version"`
-	CRC32   uint32 `json:"crc32"`
-}
+// The body of a state file is a line for fileSettings, the replay log's record, its checkpoint, and the
+// filter. Version 1 has no replay log.
+var fileFormat = statefile.Format{Name: "covary series state", Version: 2, Corrupt: series.ErrCorruptState}
 
 type fileSettings struct {
 	Reading *panel.Bookmark `json:"reading"`
@@ -49,13 +31,7 @@ func (s *Session) Save() error {
 	if s.path == "" {
 		return nil
 	}
-	if s.closed {
-		return s.leftAsItWas(errors.New("the session is closed, and holds no lock"))
-	}
-	if !s.caughtUp {
-		return s.leftAsItWas(errors.New("the filter has not learned all the rows that were read"))
-	}
-	mark, err := s.reader.Bookmark()
+	mark, err := s.bookmarkToSave()
 	if err != nil {
 		return err
 	}
@@ -71,40 +47,18 @@ func (s *Session) Save() error {
 		return err
 	}
 	body := slices.Concat(record.Save(s.log.state).Append(append(settings, '\n')), s.log.checkpoint, filter)
-	heading, err := json.Marshal(fileHeading{fileFormat, fileVersion, crc32.ChecksumIEEE(body)})
+	return atomicfile.WriteBytes(s.path, fileFormat.Seal(body))
+}
+
+func (s *Session) parse(data []byte) error {
+	body, version, err := fileFormat.Unseal(data)
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(s.path, slices.Concat(heading, []byte("\n"), body))
-}
-
-// load reads the state file, if it exists.
-func (s *Session) load() error {
-	data, err := os.ReadFile(s.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if err := s.parse(data); err != nil {
-		return fmt.Errorf("the state %s cannot be used, and is left untouched: %w", s.path, err)
-	}
-	return nil
-}
-
-func (s *Session) parse(data []byte) (err error) {
-	line, body, _ := bytes.Cut(data, []byte("\n"))
-	var heading fileHeading
-	if json.Unmarshal(line, &heading) != nil || heading.Format != fileFormat {
-		return series.ErrCorruptState
-	}
-	if heading.Version > fileVersion {
-		return fmt.Errorf("it has version %d, from a newer covary; this one reads up to version %d", heading.Version, fileVersion)
-	}
 	line, rest, _ := bytes.Cut(body, []byte("\n"))
-	ok := heading.Version >= 1 && heading.CRC32 == crc32.ChecksumIEEE(body) && json.Unmarshal(line, &s.saved) == nil
+	ok := json.Unmarshal(line, &s.saved) == nil
 	var log record.Record
-	if ok && heading.Version > 1 {
+	if ok && version > 1 {
 		log, rest, ok = record.Cut(rest)
 	}
 	size := s.saved.CheckpointBytes
@@ -121,32 +75,4 @@ func (s *Session) parse(data []byte) (err error) {
 		return series.ErrCorruptState
 	}
 	return nil
-}
-
-// lockWait is how long a run waits for another to finish with its state.
-var lockWait = time.Minute
-
-// lockState keeps other runs from a state until the lock is closed or the process ends. It calls
-// waiting if one has it now. The lock is a file of its own, because saving replaces the state, and
-// it stays, because a run may be waiting on it.
-func lockState(ctx context.Context, path string, waiting func()) (*flock.Flock, error) {
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
-	}
-	lock := flock.New(filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+".lock"), flock.SetPermissions(0o666))
-	locked, err := lock.TryLock()
-	if err == nil && !locked {
-		waiting()
-		limited, cancel := context.WithTimeout(ctx, lockWait)
-		defer cancel()
-		_, err = lock.TryLockContext(limited, 20*time.Millisecond)
-	}
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return nil, fmt.Errorf("another run still has the state %s after %v: try again once it ends", path, lockWait)
-	case err != nil:
-		return nil, fmt.Errorf("cannot lock the state %s: %w", path, err)
-	}
-	return lock, nil
 }

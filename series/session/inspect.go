@@ -40,7 +40,7 @@ func Inspect(ctx context.Context, source Source) (*Inspection, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{reader: reader, caughtUp: true, maxNotes: math.MaxInt - 1}
+	s := &Session{files: files{reader: reader, caughtUp: true}, maxNotes: math.MaxInt - 1}
 	defer s.Close()
 	found := &Inspection{Notes: []string{}}
 	s.options.Note = func(note string) { found.Notes = append(found.Notes, note) }

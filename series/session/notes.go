@@ -2,7 +2,6 @@ package session
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/covary-go/covary/internal/option"
@@ -16,12 +15,6 @@ const maxNotesOfAKind = 10
 
 // sumRows is how many more rows than variables are searched for sums.
 const sumRows = 200
-
-func (s *Session) notef(format string, args ...any) {
-	if s.options.Note != nil {
-		s.options.Note(fmt.Sprintf(format, args...))
-	}
-}
 
 // rowNotes turns what a filter finds out about its variables into notes.
 type rowNotes struct {
@@ -132,10 +125,4 @@ func (n *rowNotes) omit(total int, what string) {
 }
 
 // listAt lists the variables at some indices.
-func listAt(f *series.Filter, indices []int) string {
-	var names []string
-	for _, i := range indices {
-		names = append(names, f.Names()[i])
-	}
-	return wording.SomeOf(names)
-}
+func listAt(f *series.Filter, indices []int) string { return wording.SomeAt(f.Names(), indices) }

@@ -4,17 +4,15 @@
 //
 // A resumed session skips the rows that it has seen, learns late and revised ones in their place,
 // follows prices that have been adjusted, and refuses likely mistakes. docs/series-state.md has the rules.
+//
+// A [MonitorSession] does the same for a [monitor.Monitor], which judges each row once.
 package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 
-	"github.com/gofrs/flock"
-
-	"github.com/covary-go/covary/internal/option"
 	"github.com/covary-go/covary/panel"
 	"github.com/covary-go/covary/series"
 )
@@ -45,62 +43,31 @@ type Source struct {
 
 // A Session is a filter, the rows that it is to see, and perhaps its state file.
 type Session struct {
-	path    string
-	options Options
-	reader  *panel.Reader
-	filter  *series.Filter
-	input   series.Input
-	// caughtUp says that the filter has learned every row up to the reader's bookmark.
-	caughtUp bool
-	closed   bool
+	files
+	filter *series.Filter
+	input  series.Input
 	// relearned counts the old rows that were late or revised, and so were not skipped.
 	relearned int
 	maxNotes  int // of one kind
 
 	saved fileSettings
-	lock  *flock.Flock
 	log   *replayLog
 	check *rowCheck
 }
 
 // Open locks the state file at path, waiting up to a minute for another run, and loads it if it exists.
 // With an empty path the session has no state. A damaged file gives [series.ErrCorruptState].
-func Open(ctx context.Context, path string, options Options) (_ *Session, err error) {
-	s := &Session{path: path, options: options, maxNotes: maxNotesOfAKind}
-	if path == "" {
-		return s, nil
-	}
-	s.lock, err = lockState(ctx, path, func() { s.notef("waiting for another run to finish with %s", path) })
-	if err == nil {
-		err = s.load()
-	}
-	if err != nil {
-		s.Close()
+func Open(ctx context.Context, path string, options Options) (*Session, error) {
+	s := &Session{files: files{path: path, options: options}, maxNotes: maxNotesOfAKind}
+	if err := s.openState(ctx, s.parse); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// Close releases the inputs and the lock. It saves nothing.
-func (s *Session) Close() {
-	s.closed = true
-	if s.reader != nil {
-		_ = s.reader.Close() // it was only read
-	}
-	if s.lock != nil {
-		_ = s.lock.Close() // it ends with the process anyway
-	}
-}
-
-// Resumed reports whether the state file existed.
-func (s *Session) Resumed() bool { return s.saved.Reading != nil }
-
 // Filter returns the filter, which only Run may update. Before Start it is the saved one, or nil;
 // Start may replace it.
 func (s *Session) Filter() *series.Filter { return s.filter }
-
-// Reader returns the reader that Start opened, from which only Run may take rows.
-func (s *Session) Reader() *panel.Reader { return s.reader }
 
 // Start opens the source, and makes the filter or brings the resumed one up to the first new row. Call it once.
 func (s *Session) Start(ctx context.Context, source Source) (err error) {
@@ -109,7 +76,9 @@ func (s *Session) Start(ctx context.Context, source Source) (err error) {
 		options = s.filter.Options()
 	}
 	options.Threads, s.input = s.options.Threads, options.Input
-	if err := s.openReader(ctx, source); err != nil {
+	s.saved.Stated = s.saved.Stated || source.Stated
+	source.Reading.Resume, source.Reading.Vet = s.saved.Reading, s.checkInput
+	if err := s.openReader(ctx, source.Paths, source.Reading); err != nil {
 		return err
 	}
 	if source.Edges != "" {
@@ -132,27 +101,6 @@ func (s *Session) Start(ctx context.Context, source Source) (err error) {
 	s.check = s.newRowCheck(source.Stated)
 	s.caughtUp = true
 	return nil
-}
-
-func (s *Session) openReader(ctx context.Context, source Source) (err error) {
-	s.saved.Stated = s.saved.Stated || source.Stated
-	source.Reading.Resume, source.Reading.Vet = s.saved.Reading, s.checkInput
-	s.reader, err = panel.Open(ctx, source.Paths, source.Reading)
-	switch {
-	case errors.Is(err, panel.ErrOtherColumns):
-		return fmt.Errorf("%s: %w", s.path, err)
-	case err != nil:
-		return err
-	case len(s.reader.Names()) > series.MaxVariables:
-		named := ""
-		if column := s.reader.Report().Files[0].NameColumn; column != "" {
-			named = " named by " + column
-		}
-		return fmt.Errorf("there are %d variables%s, and the limit is %d: choose some with %w", len(s.reader.Names()), named, series.MaxVariables, option.Select)
-	case s.path != "":
-		_, err = s.reader.Bookmark() // which needs times
-	}
-	return err
 }
 
 func (s *Session) newFilter(options series.Options) (err error) {
@@ -182,8 +130,4 @@ func (s *Session) catchUp(ctx context.Context, stated bool) error {
 	}
 	s.noteRevision(revision)
 	return nil
-}
-
-func (s *Session) leftAsItWas(err error) error {
-	return fmt.Errorf("%s is left as it was: %w", s.path, err)
 }

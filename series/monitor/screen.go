@@ -1,0 +1,152 @@
+package monitor
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/covary-go/covary/table"
+)
+
+const (
+	// A baseline is screened in screenBlocks blocks, if each then has minBlockRows rows.
+	screenBlocks = 20
+	minBlockRows = 10
+	// A faulty block is outlierSigmas robust standard deviations from the median block.
+	outlierSigmas = 6
+	// maxFaults bounds the stretches that are left out.
+	maxFaults = 3
+)
+
+// fitScreened fits a model, leaving out any stretch that differs from all the rest: a fault that
+// is learned as healthy would widen the limits, and hide its like.
+func fitScreened(ctx context.Context, rows []row, times table.TimeFormat, report *Report) (*fit, error) {
+	fewest := len(rows) / 2
+	for faults := 0; ; faults++ {
+		s, err := newSample(rows, times)
+		if err != nil {
+			return nil, err
+		}
+		f, err := fitModel(ctx, s)
+		if err != nil || faults == maxFaults || len(rows) < screenBlocks*minBlockRows {
+			return f, err
+		}
+		worst, sensors := f.worstStretch()
+		// The fault may begin and end inside the blocks on either side.
+		first := max(worst.first-1, 0) * len(rows) / screenBlocks
+		end := min(worst.end+1, screenBlocks) * len(rows) / screenBlocks
+		if sensors == nil || len(rows)-(end-first) < fewest {
+			return f, nil
+		}
+		kept := slices.Concat(rows[:first], rows[end:])
+		if end < len(rows) {
+			kept[first].afterGap = true
+		}
+		if rest, err := newSample(kept, times); err != nil || len(rest.varying) < len(s.varying) {
+			return f, nil //nolint:nilerr // the stretch is all that shows how some sensor moves
+		}
+		report.Faults = append(report.Faults, Episode{Start: rows[first].time, End: rows[end-1].time, Kind: worst.kind, Variables: f.columnsOf(sensors), Size: math.NaN()})
+		rows = kept
+	}
+}
+
+// A stretch is a run of blocks in which a sensor stands out. The zero value is none.
+type stretch struct {
+	first, end int
+	kind       Kind
+	// strength is over 1.
+	strength float64
+}
+
+// worstStretch returns the strongest stretch of any sensor, and the sensors that have one within it.
+func (f *fit) worstStretch() (worst stretch, sensors []int) {
+	type blocks struct{ level, residual, adjusted [screenBlocks]moments }
+	sums := make([]blocks, len(f.sensors))
+	f.replay(func(n int, o *observation) {
+		block := ((n+1)*screenBlocks - 1) / len(f.sample.rows)
+		for i := range sums {
+			sums[i].level[block].add(o.level[i])
+			sums[i].residual[block].add(o.residual[i])
+			sums[i].adjusted[block].add(o.adjustedResidual[i])
+		}
+	})
+	found, strengths := make([]stretch, len(sums)), make([]float64, len(sums))
+	for i, b := range sums {
+		// A shift also breaks a correlation, and so does noise: the first explanation is the simplest.
+		for _, s := range []stretch{shiftedStretch(b.level), noisyStretch(b.residual, Spread), noisyStretch(b.adjusted, Correlation)} {
+			if found[i].strength == 0 {
+				found[i] = s
+			}
+		}
+		if s := found[i]; s.strength > 0 && (worst.strength == 0 || s.kind < worst.kind || s.kind == worst.kind && s.strength > worst.strength) {
+			worst = s
+		}
+	}
+	for i, s := range found {
+		if s.kind == worst.kind && s.first < worst.end && worst.first < s.end {
+			strengths[i] = s.strength
+		}
+	}
+	return worst, strongest(strengths, 1)
+}
+
+// shiftedStretch looks for block means that are further out than the usual spread within a block.
+func shiftedStretch(blocks [screenBlocks]moments) stretch {
+	var means, spreads []float64
+	for _, b := range blocks {
+		mean := math.NaN()
+		if b.count >= minBlockRows/2 {
+			mean, spreads = b.mean(), append(spreads, math.Sqrt(b.variance()))
+		}
+		means = append(means, mean)
+	}
+	return loneStretch(means, max(median(spreads), minResidual), Level)
+}
+
+// noisyStretch looks for blocks whose standard deviation is 1.7 times the usual.
+func noisyStretch(blocks [screenBlocks]moments, kind Kind) stretch {
+	var logs []float64
+	for _, b := range blocks {
+		x := math.NaN()
+		if b.count >= minBlockRows/2 && b.squares > 0 {
+			x = math.Log(b.meanSquare()) / 2
+		}
+		logs = append(logs, x)
+	}
+	return loneStretch(logs, math.Log(1.7), kind)
+}
+
+// loneStretch returns the one run of values that are outliers, and at least so far from the median. For
+// any kind but Level they must be above it. What recurs is the plant's habit, so no other value may come near.
+func loneStretch(values []float64, least float64, kind Kind) stretch {
+	const madToSigma, near = 1.4826, 0.6
+	_, known := present(values)
+	if len(known) < screenBlocks/2 {
+		return stretch{}
+	}
+	centre := median(known)
+	for k, x := range known {
+		known[k] = math.Abs(x - centre)
+	}
+	limit := max(least, outlierSigmas*madToSigma*median(known))
+	s := stretch{first: -1, kind: kind}
+	for block, x := range values {
+		strength := (x - centre) / limit
+		if kind == Level {
+			strength = math.Abs(strength)
+		}
+		switch {
+		case !(strength > near):
+			continue
+		case s.first < 0:
+			s.first = block
+		case block > s.end:
+			return stretch{}
+		}
+		s.end, s.strength = block+1, max(s.strength, strength)
+	}
+	if s.strength <= 1 {
+		return stretch{}
+	}
+	return s
+}
