@@ -13,41 +13,59 @@ const (
 	screenBlocks = 20
 	minBlockRows = 10
 	// A faulty block is outlierSigmas robust standard deviations from the median block.
-	outlierSigmas = 6
+	outlierSigmas = 8
 	// maxFaults bounds the stretches that are left out.
-	maxFaults = 3
+	maxFaults = 2
 )
 
 // fitScreened fits a model, leaving out any stretch that differs from all the rest: a fault that
 // is learned as healthy would widen the limits, and hide its like.
 func fitScreened(ctx context.Context, rows []row, times table.TimeFormat, report *Report) (*fit, error) {
-	fewest := len(rows) / 2
-	for faults := 0; ; faults++ {
-		s, err := newSample(rows, times)
-		if err != nil {
-			return nil, err
-		}
-		f, err := fitModel(ctx, s)
-		if err != nil || faults == maxFaults || len(rows) < screenBlocks*minBlockRows {
-			return f, err
-		}
-		worst, sensors := f.worstStretch()
-		// The fault may begin and end inside the blocks on either side.
-		first := max(worst.first-1, 0) * len(rows) / screenBlocks
-		end := min(worst.end+1, screenBlocks) * len(rows) / screenBlocks
-		if sensors == nil || len(rows)-(end-first) < fewest {
-			return f, nil
-		}
-		kept := slices.Concat(rows[:first], rows[end:])
-		if end < len(rows) {
-			kept[first].afterGap = true
-		}
-		if rest, err := newSample(kept, times); err != nil || len(rest.varying) < len(s.varying) {
-			return f, nil //nolint:nilerr // the stretch is all that shows how some sensor moves
-		}
-		report.Faults = append(report.Faults, Episode{Start: rows[first].time, End: rows[end-1].time, Kind: worst.kind, Variables: f.columnsOf(sensors), Size: math.NaN()})
-		rows = kept
+	s, err := newSample(rows, times)
+	if err != nil {
+		return nil, err
 	}
+	whole, err := fitModel(ctx, s)
+	var faults []Episode
+	for f := whole; err == nil; f, err = fitModel(ctx, s) {
+		fault, rest := f.findFault()
+		switch {
+		case rest == nil:
+			report.Faults = append(report.Faults, faults...)
+			return f, nil
+		case len(faults) == maxFaults || 2*len(rest.rows) < len(rows):
+			return whole, nil // such events are the plant's habit
+		}
+		faults, s = append(faults, fault), rest
+	}
+	return nil, err
+}
+
+// findFault returns the worst stretch, and the sample without it, or nil.
+func (f *fit) findFault() (fault Episode, rest *sample) {
+	rows := f.sample.rows
+	if len(rows) < screenBlocks*minBlockRows {
+		return fault, nil
+	}
+	worst, sensors := f.worstStretch()
+	if sensors == nil {
+		return fault, nil
+	}
+	// The fault may begin and end inside the blocks on either side.
+	first := max(worst.first-1, 0) * len(rows) / screenBlocks
+	end := min(worst.end+1, screenBlocks) * len(rows) / screenBlocks
+	kept := slices.Concat(rows[:first], rows[end:])
+	if len(kept) < MinRows {
+		return fault, nil
+	}
+	if end < len(rows) {
+		kept[first].afterGap = true
+	}
+	rest, err := newSample(kept, f.calendar.times)
+	if err != nil || len(rest.varying) < len(f.sensors) {
+		return fault, nil // the stretch is all that shows how some sensor moves
+	}
+	return Episode{Start: rows[first].time, End: rows[end-1].time, Kind: worst.kind, Variables: f.columnsOf(sensors), Size: math.NaN()}, rest
 }
 
 // A stretch is a run of blocks in which a sensor stands out. The zero value is none.
@@ -90,7 +108,7 @@ func (f *fit) worstStretch() (worst stretch, sensors []int) {
 	return worst, strongest(strengths, 1)
 }
 
-// shiftedStretch looks for block means that are further out than the usual spread within a block.
+// shiftedStretch looks for block means that are further out than twice the usual spread within a block.
 func shiftedStretch(blocks [screenBlocks]moments) stretch {
 	var means, spreads []float64
 	for _, b := range blocks {
@@ -100,10 +118,10 @@ func shiftedStretch(blocks [screenBlocks]moments) stretch {
 		}
 		means = append(means, mean)
 	}
-	return loneStretch(means, max(median(spreads), minResidual), Level)
+	return loneStretch(means, max(2*median(spreads), minResidual), Level)
 }
 
-// noisyStretch looks for blocks whose standard deviation is 1.7 times the usual.
+// noisyStretch looks for blocks whose standard deviation is twice the usual.
 func noisyStretch(blocks [screenBlocks]moments, kind Kind) stretch {
 	var logs []float64
 	for _, b := range blocks {
@@ -113,13 +131,13 @@ func noisyStretch(blocks [screenBlocks]moments, kind Kind) stretch {
 		}
 		logs = append(logs, x)
 	}
-	return loneStretch(logs, math.Log(1.7), kind)
+	return loneStretch(logs, math.Ln2, kind)
 }
 
 // loneStretch returns the one run of values that are outliers, and at least so far from the median. For
 // any kind but Level they must be above it. What recurs is the plant's habit, so no other value may come near.
 func loneStretch(values []float64, least float64, kind Kind) stretch {
-	const madToSigma, near = 1.4826, 0.6
+	const madToSigma, near = 1.4826, 0.5
 	_, known := present(values)
 	if len(known) < screenBlocks/2 {
 		return stretch{}
