@@ -121,6 +121,8 @@ func (f *fit) adjustedPersistence() []persistence {
 // limitSigned takes the average to be normal. Its variance in theory includes that of the baseline's mean.
 func (c *chart) limitSigned(i int, t tally, p persistence, rows float64) {
 	variance := max(t.meanSquare(), p.averageVariance(c.span)*(1+c.span/rows))
+	// A baseline that holds few spans gives that variance few degrees of freedom.
+	variance *= 1 + 2*c.span/rows
 	width := math.Sqrt(variance * chiSquareLimit(1, signedProbability/float64(len(c.width))))
 	c.width[i] = max(width*p.widening(), peakMargin*t.recurringPeak())
 }
