@@ -52,7 +52,10 @@ func calibrate(ctx context.Context, f *fit) (*detector, error) {
 		for _, k := range []chartName{rowLevel, fastLevel, slowLevel} {
 			d.charts[k].limitSigned(i, tallies[k][i], f.persistence[i], rows)
 		}
-		d.charts[adjustedLevel].limitSigned(i, tallies[adjustedLevel][i], adjusted[i], rows)
+		// What is left of a regression between random walks wanders too, and shows that the tie was chance.
+		if !adjusted[i].wanders() {
+			d.charts[adjustedLevel].limitSigned(i, tallies[adjustedLevel][i], adjusted[i], rows)
+		}
 		d.charts[sensorSpread].limitSquared(i, tallies[sensorSpread][i], 1, designs[sensorSpread].span)
 	}
 	for _, k := range []chartName{rowDistance, fastSpread, slowSpread} {

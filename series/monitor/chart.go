@@ -23,8 +23,8 @@ const (
 	fastLevel
 	adjustedLevel
 	fastSpread
-	sensorSpread
 	slowLevel
+	sensorSpread
 	slowSpread
 	geodesicDistance
 	pairDistance
@@ -48,8 +48,8 @@ var designs = [chartCount]design{
 	fastLevel:        {name: "fast_level", span: 10, signed: true, perSensor: true},
 	adjustedLevel:    {name: "adjusted_level", span: 10, signed: true, perSensor: true},
 	fastSpread:       {name: "fast_spread", span: 10},
-	sensorSpread:     {name: "sensor_spread", span: 30, perSensor: true},
 	slowLevel:        {name: "slow_level", span: 60, signed: true, perSensor: true},
+	sensorSpread:     {name: "sensor_spread", span: 60, perSensor: true},
 	slowSpread:       {name: "slow_spread", span: 60},
 	geodesicDistance: {name: "geodesic_distance", span: 1},
 	pairDistance:     {name: "pair_distance", span: 1},

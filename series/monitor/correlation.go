@@ -53,6 +53,17 @@ func (w *correlationWindow) moveToBaseline(m *model, keep float64) {
 	w.covariance.Blend(keep, 1-keep, m.residuals.covariance)
 }
 
+// rescale brings the window's variances down to the baseline's, so that a past fault's large rows do not outweigh new ones.
+func (w *correlationWindow) rescale(m *model) {
+	factors := make([]float64, w.covariance.N)
+	for i := range factors {
+		factors[i] = math.Sqrt(min(1, m.residuals.covariance.At(i, i)/w.covariance.At(i, i)))
+		for j, other := range factors[:i+1] {
+			w.covariance.Set(i, j, factors[i]*other*w.covariance.At(i, j))
+		}
+	}
+}
+
 // correlate sets the two matrices of correlations. The window's is shrunk as the baseline's was.
 func (w *correlationWindow) correlate(m *model) {
 	d := w.covariance.N

@@ -15,7 +15,7 @@ import (
 const emIterations = 12
 
 // shrinkages are the weights of the identity that are tried. The least keeps collinear sensors from a singular matrix.
-var shrinkages = []float64{1, 0.7, 0.4, 0.2, 0.1, 0.03, 0.01, 1e-3, 1e-4}
+var shrinkages = []float64{0.7, 0.4, 0.2, 0.1, 0.03, 0.01, 1e-3, 1e-4}
 
 var errOverflow = errors.New("the baseline's numbers are too large to be summed")
 
@@ -67,9 +67,16 @@ func fitCovariance(ctx context.Context, s *sample, columns [][]float64) (*covari
 	}
 }
 
+// chooseShrinkage takes no more than sensors / (sensors + rows). Where most sensors are independent the
+// likelihood would take more, and wipe out the few correlations that are there to be watched.
 func (c *covarianceFit) chooseShrinkage(ctx context.Context) {
-	least, best := math.Inf(1), 1.0
+	d := float64(c.scatters[0].N)
+	most := max(d/(d+floats.Sum(c.counts[:])), slices.Min(shrinkages))
+	least, best := math.Inf(1), most
 	for _, shrinkage := range shrinkages {
+		if shrinkage > most {
+			continue
+		}
 		c.shrinkage = shrinkage
 		loss := 0.0
 		for fold := 0; fold < folds && ctx.Err() == nil; fold++ {

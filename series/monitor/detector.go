@@ -89,8 +89,8 @@ func (d *detector) updateCorrelations(threshold float64) {
 	d.charts[pairDistance].update(threshold, pair)
 	excess := max(d.charts[geodesicDistance].score, d.charts[pairDistance].score) / (squaredCeiling * threshold)
 	if excess > 1 {
-		// Halfway to the ceiling, on the scale of distances: their centres are not zero.
-		d.window.moveToBaseline(d.model, math.Pow(excess, -0.25))
+		d.window.rescale(d.model)
+		d.window.moveToBaseline(d.model, 1/math.Sqrt(excess))
 	}
 }
 

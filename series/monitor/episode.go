@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// quietRows without an alarm end an episode.
-	quietRows = 30
+	// quietRows without an alarm end an episode. The slowest average may take as long to confirm what a spike began.
+	quietRows = 60
 	// settledRows after its first alarm, an episode's start is estimated for good.
 	settledRows = 60
 )

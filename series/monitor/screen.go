@@ -137,16 +137,15 @@ func noisyStretch(blocks [screenBlocks]moments, kind Kind) stretch {
 // loneStretch returns the one run of values that are outliers, and at least so far from the median. For
 // any kind but Level they must be above it. What recurs is the plant's habit, so no other value may come near.
 func loneStretch(values []float64, least float64, kind Kind) stretch {
-	const madToSigma, near = 1.4826, 0.5
+	const near = 0.5
 	_, known := present(values)
 	if len(known) < screenBlocks/2 {
 		return stretch{}
 	}
-	centre := median(known)
-	for k, x := range known {
-		known[k] = math.Abs(x - centre)
-	}
-	limit := max(least, outlierSigmas*madToSigma*median(known))
+	// A long fault inflates the first estimate.
+	centre, sigma := medianAndSigma(known)
+	centre, sigma = medianAndSigma(slices.DeleteFunc(known, func(x float64) bool { return math.Abs(x-centre) > near*outlierSigmas*sigma }))
+	limit := max(least, outlierSigmas*sigma)
 	s := stretch{first: -1, kind: kind}
 	for block, x := range values {
 		strength := (x - centre) / limit
@@ -167,4 +166,14 @@ func loneStretch(values []float64, least float64, kind Kind) stretch {
 		return stretch{}
 	}
 	return s
+}
+
+// medianAndSigma estimates a normal standard deviation from the median absolute deviation.
+func medianAndSigma(values []float64) (centre, sigma float64) {
+	centre = median(values)
+	deviations := make([]float64, len(values))
+	for k, x := range values {
+		deviations[k] = math.Abs(x - centre)
+	}
+	return centre, 1.4826 * median(deviations)
 }
