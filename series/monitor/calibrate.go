@@ -11,8 +11,8 @@ import (
 const (
 	// These are the chances that a healthy row is over a chart's limit, for any sensor, if rows are normal.
 	// Real noise varies more in its size than in its mean, so squares are given the smaller.
-	signedProbability  = 1e-5
-	squaredProbability = 1e-6
+	signedProbability  = 1e-6
+	squaredProbability = 1e-8
 	// peakMargin puts a limit clear of what two folds of the baseline reached.
 	peakMargin = 1.25
 	// geodesicMargin is the least ratio of that chart's limit to its centre. A fold is about as short as the

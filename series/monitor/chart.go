@@ -8,10 +8,8 @@ import (
 const (
 	// maxStep is the share of the way to an alarm that one row can take an average, so that a spike is no lasting fault.
 	maxStep = 0.5
-	// An average is held within a ceiling times its alarm, so that the alarm ends soon after the fault, however large.
-	// That of a square is about the square of a signed one's.
-	signedCeiling  = 1.25
-	squaredCeiling = 1.5
+	// An average is held within ceiling times its alarm, so that the alarm ends soon after the fault, however large.
+	ceiling = 1.25
 )
 
 // A chartName indexes a detector's charts, which are in the order of their spans.
@@ -76,10 +74,7 @@ func newChart(design design, sensors int) chart {
 
 // update takes a row's statistics. A missing one leaves its average as it was.
 func (c *chart) update(threshold float64, statistics ...float64) {
-	gain, ceiling := gainOf(c.span), squaredCeiling
-	if c.signed {
-		ceiling = signedCeiling
-	}
+	gain := gainOf(c.span)
 	c.score = 0
 	for i, x := range statistics {
 		excess, alarm := c.average[i]-c.centre[i], threshold*c.width[i]

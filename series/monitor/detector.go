@@ -87,7 +87,7 @@ func (d *detector) updateCorrelations(threshold float64) {
 	geodesic, pair := d.window.compare(d.model)
 	d.charts[geodesicDistance].update(threshold, geodesic)
 	d.charts[pairDistance].update(threshold, pair)
-	excess := max(d.charts[geodesicDistance].score, d.charts[pairDistance].score) / (squaredCeiling * threshold)
+	excess := max(d.charts[geodesicDistance].score, d.charts[pairDistance].score) / (ceiling * threshold)
 	if excess > 1 {
 		d.window.rescale(d.model)
 		d.window.moveToBaseline(d.model, 1/math.Sqrt(excess))
