@@ -119,6 +119,8 @@ func seriesCases() []benchCase {
 		market.command("series forecast", "series forecast @ --horizon 10 --weights equal --min-variance"),
 		market.command("series backtest", "series backtest @"),
 		wideMarket.sized(0, 400).command("series backtest, d = 500", "series backtest @ --skip 0"),
+		market.command("series monitor", "series monitor @ --baseline 200"),
+		wideMarket.command("series monitor, d = 500", "series monitor @ --baseline 300"),
 		market.sized(250, 10_000).command("series graph", "series graph @"),
 		wideMarket.sized(0, 400).command("series graph, d = 500", "series graph @ --last"),
 		fewSeries.command("series bands", "series bands @ -o out.svg"),

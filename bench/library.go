@@ -151,7 +151,7 @@ func seriesCalls() []benchCase {
 	}
 	filter := func(names []string) *series.Filter { return must(series.NewFilter(names, series.Options{})) }
 	tenth := market.sized(250, 3000)
-	return []benchCase{
+	return append(monitorCalls(), []benchCase{
 		on(market, "Filter.Update", func(names []string) update { return filter(names).Update }),
 		on(tenth, "Network.Update", func(names []string) update { return must(series.NewNetwork(filter(names))).Update }),
 		on(tenth, "Backtest.Update", func(names []string) update {
@@ -169,7 +169,7 @@ func seriesCalls() []benchCase {
 			check(s.Start(ctx, session.Source{Paths: paths}))
 			return func() error { return s.Run(ctx, session.Hooks{}) }
 		}),
-	}
+	}...)
 }
 
 func spdCalls() []benchCase {

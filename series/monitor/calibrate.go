@@ -47,6 +47,8 @@ func calibrate(ctx context.Context, f *fit) (*detector, error) {
 	}
 	d := newDetector(f.model, len(f.sample.rows))
 	sensors, rows := float64(len(f.sensors)), float64(len(f.sample.rows))
+	// Those of a variance over a span, as a ratio to the baseline's, which is unsure too.
+	degrees := func(k chartName) float64 { return 1 / (1/designs[k].span + 1/rows) }
 	adjusted := f.adjustedPersistence()
 	for i := range f.sensors {
 		for _, k := range []chartName{rowLevel, fastLevel, slowLevel} {
@@ -56,10 +58,10 @@ func calibrate(ctx context.Context, f *fit) (*detector, error) {
 		if !adjusted[i].wanders() {
 			d.charts[adjustedLevel].limitSigned(i, tallies[adjustedLevel][i], adjusted[i], rows)
 		}
-		d.charts[sensorSpread].limitSquared(i, tallies[sensorSpread][i], 1, designs[sensorSpread].span)
+		d.charts[sensorSpread].limitSquared(i, tallies[sensorSpread][i], 1, degrees(sensorSpread))
 	}
 	for _, k := range []chartName{rowDistance, fastSpread, slowSpread} {
-		d.charts[k].limitSquared(0, tallies[k][0], sensors, sensors*designs[k].span)
+		d.charts[k].limitSquared(0, tallies[k][0], sensors, sensors*degrees(k))
 	}
 	// Each pair's Fisher z has this variance, and the squared geodesic distance is about twice their sum of squares.
 	variance, pairs := 1/d.window.span+1/rows, max(1, sensors*(sensors-1)/2)

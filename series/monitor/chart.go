@@ -9,7 +9,9 @@ const (
 	// maxStep is the share of the way to an alarm that one row can take an average, so that a spike is no lasting fault.
 	maxStep = 0.5
 	// An average is held within ceiling times its alarm, so that the alarm ends soon after the fault, however large.
-	ceiling = 1.25
+	ceiling = 1.4
+	// While an average alarms its limit is narrowed to this share (hysteresis), so that a small fault's alarm does not flicker.
+	release = 0.75
 )
 
 // A chartName indexes a detector's charts, which are in the order of their spans.
@@ -74,7 +76,10 @@ func newChart(design design, sensors int) chart {
 
 // update takes a row's statistics. A missing one leaves its average as it was.
 func (c *chart) update(threshold float64, statistics ...float64) {
-	gain := gainOf(c.span)
+	gain, share := gainOf(c.span), 1.0
+	if c.score > threshold && c.span > 1 {
+		share = release
+	}
 	c.score = 0
 	for i, x := range statistics {
 		excess, alarm := c.average[i]-c.centre[i], threshold*c.width[i]
@@ -86,12 +91,12 @@ func (c *chart) update(threshold float64, statistics ...float64) {
 		case !math.IsNaN(x):
 			excess += c.clip(gain*(x-c.centre[i]), maxStep*alarm) - gain*excess
 		}
-		c.average[i] = c.centre[i] + c.clip(excess, ceiling*alarm)
+		c.average[i] = c.centre[i] + c.clip(excess, ceiling*release*alarm)
 		if c.signed {
 			excess = math.Abs(excess)
 		}
-		if excess > c.score*c.width[i] {
-			c.score = excess / c.width[i]
+		if width := share * c.width[i]; excess > c.score*width {
+			c.score = excess / width
 		}
 	}
 }
