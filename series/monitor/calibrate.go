@@ -86,7 +86,7 @@ func crossValidate(ctx context.Context, f *fit) (tallies [chartCount][]tally, er
 		d.charts[sensorSpread].average[i] = 1
 	}
 	for fold := range folds {
-		d.model, err = f.without(fold)
+		d.model, err = f.without(ctx, fold)
 		if err != nil {
 			return tallies, err
 		}

@@ -75,7 +75,7 @@ func (m *model) observe(r row, lags []lags, o *observation) (distance float64) {
 	m.levels.condition(o.level, o.adjustedLevel)
 	for i := range m.sensors {
 		// Without the sensors that explain it best, an adjusted level is another quantity.
-		if full := m.levels.precision.At(i, i); full < explainedPrecision || m.levels.swept.At(i, i) < full/2 {
+		if full := m.levels.precision.At(i, i); full < explainedPrecision || m.levels.marginal[i] < full/2 {
 			o.adjustedLevel[i] = math.NaN()
 		}
 	}
@@ -110,15 +110,15 @@ func fitModel(ctx context.Context, s *sample) (f *fit, err error) {
 		level, residual := f.addSensor(column)
 		levels, residuals = append(levels, level), append(residuals, residual)
 	}
-	f.levelFit, err = fitCovariance(ctx, s, levels)
+	f.levelFit, f.levels, err = fitCovariance(ctx, s, levels)
 	if err != nil {
 		return nil, err
 	}
-	f.residualFit, err = fitCovariance(ctx, s, residuals)
+	f.residualFit, f.residuals, err = fitCovariance(ctx, s, residuals)
 	if err != nil {
 		return nil, err
 	}
-	f.levels, f.residuals, f.shrinkage = f.levelFit.without(noFold), f.residualFit.without(noFold), f.residualFit.shrinkage
+	f.shrinkage = f.residualFit.shrinkage
 	return f, nil
 }
 
@@ -156,7 +156,7 @@ func (f *fit) rescaled(s *sensor) []float64 {
 }
 
 // without returns the model whose means and covariances have not seen a fold.
-func (f *fit) without(fold int) (*model, error) {
+func (f *fit) without(ctx context.Context, fold int) (_ *model, err error) {
 	m := *f.model
 	m.sensors = slices.Clone(m.sensors)
 	for i := range m.sensors {
@@ -167,11 +167,12 @@ func (f *fit) without(fold int) (*model, error) {
 		}
 		s.mean, _ = f.sample.fitMean(f.rescaled(s), knots, fold)
 	}
-	m.levels, m.residuals = f.levelFit.without(fold), f.residualFit.without(fold)
-	if m.levels == nil || m.residuals == nil {
-		return nil, errOverflow
+	m.levels, err = f.levelFit.without(ctx, fold)
+	if err != nil {
+		return nil, err
 	}
-	return &m, nil
+	m.residuals, err = f.residualFit.without(ctx, fold)
+	return &m, err
 }
 
 // replay calls use with each row of the sample, as the model sees it.
