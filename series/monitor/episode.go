@@ -145,32 +145,44 @@ func signalsOf(kind Kind, sensors []int) []func(*observation) float64 {
 		}
 	case Spread:
 		return []func(*observation) float64{
-			func(o *observation) float64 { return math.Abs(o.residual[i]) },
-			func(o *observation) float64 { return math.Abs(o.adjustedResidual[i]) },
+			func(o *observation) float64 { return magnitude(o.residual[i]) },
+			func(o *observation) float64 { return magnitude(o.adjustedResidual[i]) },
 		}
 	case Correlation:
 		return []func(*observation) float64{
-			func(o *observation) float64 { return math.Abs(o.residual[i] - o.residual[j]) },
-			func(o *observation) float64 { return math.Abs(o.residual[i] + o.residual[j]) },
+			func(o *observation) float64 { return magnitude(o.residual[i] - o.residual[j]) },
+			func(o *observation) float64 { return magnitude(o.residual[i] + o.residual[j]) },
 		}
 	default:
 		return nil
 	}
 }
 
-// changePoint returns the index, from first to last, at which a step in the mean explains the largest
-// share of the variance of a series, and that share.
+// magnitude is a measure of size whose distribution is near enough to normal for least squares.
+func magnitude(x float64) float64 { return math.Sqrt(math.Abs(x)) }
+
+// changePoint returns the index, from first to last, at which a step or the start of a ramp explains the
+// largest share of the variance of a series, and that share.
 func changePoint(series []float64, first, last int) (at int, explained float64) {
 	all := momentsOf(series)
-	var before moments
-	for n, x := range series[:last+1] {
-		if n >= first && before.count > 0 && before.count < all.count {
-			gap := before.sum - before.count*all.mean()
-			if share := gap * gap / (before.count * (all.count - before.count) * all.variance()); share > explained {
-				at, explained = n, share
-			}
+	// These are of the values from n on: their number, and sums of r, r², x and r x, where the ramp r is 1 at n.
+	var count, ramp, rampSquares, sum, product float64
+	for n := len(series) - 1; n >= max(first, 1); n-- {
+		if x := series[n]; !math.IsNaN(x) {
+			count++
+			sum += x - all.mean()
 		}
-		before.add(x)
+		rampSquares += 2*ramp + count
+		ramp += count
+		product += sum
+		if n > last || count == 0 || count == all.count {
+			continue
+		}
+		byStep := sum * sum / (count - count*count/all.count)
+		byRamp := product * product / (rampSquares - ramp*ramp/all.count)
+		if share := max(byStep, byRamp) / (all.count * all.variance()); share > explained {
+			at, explained = n, share
+		}
 	}
 	return at, explained
 }

@@ -14,7 +14,7 @@ import (
 
 const (
 	// MinRows is the length of the shortest baseline.
-	MinRows = 50
+	MinRows = 100
 	// MaxCells bounds a baseline's rows times its sensors.
 	MaxCells = 10_000_000
 	// MaxBlame is the most sensors that a result or an episode names, unless they are stuck.
