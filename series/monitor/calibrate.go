@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 )
 
@@ -70,6 +71,9 @@ func calibrate(ctx context.Context, f *fit) (*detector, error) {
 	geodesic.width[0] = max(geodesic.width[0], (geodesicMargin-1)*geodesic.centre[0])
 	pair.limitSquared(0, tallies[pairDistance][0], variance, math.Inf(1))
 	pair.width[0] = max(pair.width[0], variance*chiSquareLimit(1, squaredProbability/pairs))
+	for k := range d.charts {
+		floats.Scale(1+MinRows/rows, d.charts[k].width) // the shorter a baseline, the less of the plant's life it has seen
+	}
 	d.restart()
 	return d, nil
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/covary-go/covary/series"
 )
 
+var errNoRows = errors.New("the input has no rows")
+
 // files are what every kind of session holds: its input, and perhaps a locked state file.
 type files struct {
 	path    string

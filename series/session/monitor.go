@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"github.com/covary-go/covary/internal/atomicfile"
+	"github.com/covary-go/covary/internal/option"
 	"github.com/covary-go/covary/internal/series/statefile"
 	"github.com/covary-go/covary/panel"
 	"github.com/covary-go/covary/series/monitor"
@@ -85,6 +86,8 @@ func (s *MonitorSession) Start(ctx context.Context, source MonitorSource) (err e
 		options.Baseline, err = parseBaseline(source.Baseline, options.Times)
 	}
 	switch {
+	case err != nil && len(s.reader.Head(0)) == 0:
+		err = errNoRows // so there are no times to read the baseline by
 	case err != nil:
 	case !s.resumed:
 		s.monitor, err = monitor.New(s.reader.Names(), options)
@@ -106,7 +109,7 @@ func parseBaseline(text string, times table.TimeFormat) (monitor.Baseline, error
 	isSpan := span.UnmarshalText([]byte(text)) == nil
 	if isSpan && span.Seconds {
 		if !times.Dated() && times.PerSecond == 0 {
-			return monitor.Baseline{}, errors.New("the input's times are not dates, so the baseline must be a number of rows")
+			return monitor.Baseline{}, fmt.Errorf("the input's times are not dates: give the baseline as a number of rows, or say how to read them with %w", option.TimeFormat)
 		}
 		return monitor.Baseline{Duration: span.Value}, nil
 	}

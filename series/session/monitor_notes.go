@@ -1,7 +1,6 @@
 package session
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -60,7 +59,7 @@ func (s *MonitorSession) finish(judged bool) error {
 	}
 	switch {
 	case rows == 0 && !s.resumed:
-		return errors.New("the input has no rows")
+		return errNoRows
 	case !s.monitor.Ready() && s.path == "":
 		return fmt.Errorf("the input ends within the baseline, after %s, so there is nothing to judge", count)
 	case !s.monitor.Ready():

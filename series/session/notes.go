@@ -1,7 +1,6 @@
 package session
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/covary-go/covary/internal/option"
@@ -89,7 +88,7 @@ func (n *rowNotes) finish() error {
 		n.notef("%s", note)
 	}
 	if report.Rows+report.Seen+n.relearned == 0 && !n.begun {
-		return errors.New("the input has no rows")
+		return errNoRows
 	}
 	var waiting []string
 	for i, name := range n.filter.Names() {
