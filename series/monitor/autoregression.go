@@ -73,7 +73,7 @@ func (p persistence) averageVariance(span float64) float64 {
 // residuals do not depend on where it has got to.
 func fitAutoregression(series []float64, rows []row) (autoregression, persistence) {
 	at, _ := present(series)
-	gaps := []float64{}
+	var gaps []float64
 	for k := 1; k < len(at); k++ {
 		gaps = append(gaps, float64(at[k]-at[k-1]))
 	}
@@ -88,7 +88,9 @@ func fitAutoregression(series []float64, rows []row) (autoregression, persistenc
 		}
 		before := l.next(value, a.spacing)
 		if !math.IsNaN(value + before[0] + before[1]) {
-			y, lag, change = append(y, value), append(lag, before[0]), append(change, before[0]-before[1])
+			y = append(y, value)
+			lag = append(lag, before[0])
+			change = append(change, before[0]-before[1])
 		}
 	}
 	p := persistence{effectiveRows: float64(len(at))}
@@ -96,7 +98,8 @@ func fitAutoregression(series []float64, rows []row) (autoregression, persistenc
 		return a, p
 	}
 	const ridge = 1e-9
-	ll, lc, cc := floats.Dot(lag, lag)+ridge, floats.Dot(lag, change), floats.Dot(change, change)+ridge
+	ll, cc := floats.Dot(lag, lag)+ridge, floats.Dot(change, change)+ridge
+	lc := floats.Dot(lag, change)
 	ly, cy := floats.Dot(lag, y), floats.Dot(change, y)
 	rho := (ly - lc*cy/cc) / (ll - lc*lc/cc)
 	bounded := min(max(rho, 0), 1)

@@ -64,7 +64,8 @@ func (m *Monitor) learn(ctx context.Context, rows []row) (*Report, error) {
 	}
 	fitted.describe(report)
 	runs.start(fitted.sample, rows[len(rows)-1])
-	m.length, m.detector, m.runs, m.episode = len(rows), detector, runs, newEpisode(detector)
+	m.length, m.runs = len(rows), runs
+	m.detector, m.episode = detector, newEpisode(detector)
 	return report, nil
 }
 
@@ -81,8 +82,9 @@ func dropGlitches(rows []row) {
 		for k, x := range values {
 			// The first and last values take two neighbours from one side.
 			first := min(max(k-1, 0), len(values)-3)
-			a, b, c := values[first], values[first+1], values[first+2]
-			jumps[k] = math.Abs(x - max(min(a, b), min(max(a, b), c)))
+			three := [3]float64(values[first:])
+			slices.Sort(three[:])
+			jumps[k] = math.Abs(x - three[1])
 		}
 		usual := stats.LowerQuantile(slices.Clone(jumps), 0.99)
 		for k, jump := range jumps {

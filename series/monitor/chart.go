@@ -8,7 +8,7 @@ import (
 const (
 	// maxStep is the share of the way to an alarm that one row can take an average, so that a spike is no lasting fault.
 	maxStep = 0.5
-	// An average is held within ceiling times its alarm, so that the alarm ends soon after the fault, however large.
+	// An average is held within ceiling times the level at which it alarms, so that the alarm ends soon after the fault, however large.
 	ceiling = 1.4
 	// While an average alarms its limit is narrowed to this share (hysteresis), so that a small fault's alarm does not flicker.
 	release = 0.75

@@ -106,9 +106,8 @@ func (d *detector) driftWidth(i int, rows float64) float64 {
 
 // shifted returns the sensors whose mean is near its limit, unless more noise could have put it there.
 func (d *detector) shifted(sums []moments, threshold float64, width func(i int, rows float64) float64) []int {
-	evidence := d.squares
+	evidence := make([]float64, len(sums))
 	for i, m := range sums {
-		evidence[i] = 0
 		if m.count > 0 {
 			evidence[i] = math.Abs(m.mean()) / width(i, m.count)
 		}

@@ -104,7 +104,8 @@ func (g *gaussian) setMissing(holes []int) {
 
 func (g *gaussian) setMarginal() {
 	m, stride := len(g.missing), g.precision.Stride
-	g.rows, g.gain, g.stale = g.rows[:0], zeros(g.gain, m*stride), false
+	g.stale = false
+	g.rows, g.gain = g.rows[:0], zeros(g.gain, m*stride)
 	for _, i := range g.missing {
 		g.rows = append(g.rows, g.precision.Row(i)...)
 	}

@@ -17,7 +17,7 @@ const (
 	MinRows = 100
 	// MaxCells bounds a baseline's rows times its sensors.
 	MaxCells = 10_000_000
-	// MaxBlame is the most sensors that a result or an episode names, unless they are stuck.
+	// MaxBlame is the most sensors that a result or an episode names, but for an episode of stuck or constant ones.
 	MaxBlame = 3
 )
 
@@ -44,8 +44,9 @@ type Options struct {
 type Result struct {
 	// Judged is false for a row of the baseline.
 	Judged bool
+	Alarm  bool
 	// Began says that this is the first alarm of an episode.
-	Alarm, Began bool
+	Began bool
 	// Score is the highest of the control charts', each of which is 1 at its limit.
 	Score float64
 	// Kind and Blame are set for an alarm. Blame indexes the sensors, worst first.
@@ -215,7 +216,8 @@ func (m *Monitor) judge(r row, result *Result) {
 	if found.kind == Healthy {
 		result.Kind, result.Blame = m.runs.blame()
 	}
-	result.Judged, result.Alarm, result.Score = true, result.Kind != Healthy, max(score, runs.score)
+	result.Judged = true
+	result.Alarm, result.Score = result.Kind != Healthy, max(score, runs.score)
 }
 
 // Ongoing returns the episodes that have not ended, as they now stand, oldest first.

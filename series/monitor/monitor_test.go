@@ -241,7 +241,7 @@ func TestALowerThresholdAlarmsSooner(t *testing.T) {
 		w := &watch{Monitor: newMonitor(4, Options{Baseline: Baseline{Until: new(float64(baselineRows))}, Threshold: threshold})}
 		delays = append(delays, slices.IndexFunc(w.take(rows, 1).results[onset:], func(r Result) bool { return r.Alarm }))
 	}
-	if !(0 < delays[0] && delays[0] < delays[1] && delays[1] < delays[2]) {
+	if delays[0] <= 0 || delays[1] <= delays[0] || delays[2] <= delays[1] {
 		t.Errorf("the delays are %v", delays)
 	}
 }

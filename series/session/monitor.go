@@ -46,7 +46,8 @@ type MonitorSource struct {
 }
 
 // A MonitorSession is a monitor, the rows that it is to judge, and perhaps its state file. Call
-// [OpenMonitor], Start, Run, Save and Close, in that order. Rows that the state has seen are skipped.
+// [OpenMonitor], Start, Run, Save and Close, in that order. Rows that the state has seen are skipped,
+// even if they have been revised.
 type MonitorSession struct {
 	files
 	saved   monitorSettings

@@ -17,7 +17,7 @@ import (
 	"github.com/covary-go/covary/series"
 )
 
-// Options are the settings of a Session. The zero value is the default.
+// Options are the settings of a Session or a MonitorSession. The zero value is the default.
 type Options struct {
 	// Force takes the rows that would give a SuspectRowError.
 	Force bool
