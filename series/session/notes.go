@@ -1,8 +1,6 @@
 package session
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/covary-go/covary/internal/option"
@@ -16,12 +14,6 @@ const maxNotesOfAKind = 10
 
 // sumRows is how many more rows than variables are searched for sums.
 const sumRows = 200
-
-func (s *Session) notef(format string, args ...any) {
-	if s.options.Note != nil {
-		s.options.Note(fmt.Sprintf(format, args...))
-	}
-}
 
 // rowNotes turns what a filter finds out about its variables into notes.
 type rowNotes struct {
@@ -96,7 +88,7 @@ func (n *rowNotes) finish() error {
 		n.notef("%s", note)
 	}
 	if report.Rows+report.Seen+n.relearned == 0 && !n.begun {
-		return errors.New("the input has no rows")
+		return errNoRows
 	}
 	var waiting []string
 	for i, name := range n.filter.Names() {
@@ -132,10 +124,4 @@ func (n *rowNotes) omit(total int, what string) {
 }
 
 // listAt lists the variables at some indices.
-func listAt(f *series.Filter, indices []int) string {
-	var names []string
-	for _, i := range indices {
-		names = append(names, f.Names()[i])
-	}
-	return wording.SomeOf(names)
-}
+func listAt(f *series.Filter, indices []int) string { return wording.SomeAt(f.Names(), indices) }
