@@ -109,12 +109,16 @@ func (r *Run) pass() *Pass {
 	return p
 }
 
+// logPrior is the rest of the objective, beside the log likelihood.
+func (r *Run) logPrior(m *model.Member) float64 {
+	return r.Prior.logDensity(m, &r.Settings) + r.PowerPrior.logDensity(m, &r.Prior, &r.Settings) + r.logPriorOfTilts(m)
+}
+
 // next takes the totals of pass, and moves on.
 func (r *Run) next(t *Totals, threads int) {
 	r.Passes++
 	if !r.isWarming() {
-		logPrior := r.Prior.logDensity(r.Member, &r.Settings) + r.PowerPrior.logDensity(r.Member, &r.Prior, &r.Settings) + r.logPriorOfTilts()
-		objective := (t.LogLikelihood + logPrior) / float64(t.Steps)
+		objective := (t.LogLikelihood + r.logPrior(r.Member)) / float64(t.Steps)
 		earlier := len(r.Objective)
 		if earlier > 0 && r.Halvings <= maxHalvings && !(objective > r.Objective[earlier-1]-min(rounding, cmp.Or(r.Tolerance, rounding))) {
 			r.backtrack()

@@ -41,6 +41,9 @@ func TestTheObjectiveNeverFallsAfterTheWarmUp(t *testing.T) {
 	for i, spec := range motiontest.Specs(3) {
 		data := load[float64](t, scales, spec, motiontest.Wander(1, 100, 15, spec.Timed))
 		for _, settings := range []Settings{{Global: true}, {Solver: MM{}}, {Solver: Gradient{}}, {Solver: Newton{Exact: true}}, {Solver: Newton{}}} {
+			if spec.Tilted() && settings.Solver != (MM{}) { // the tilts owe nothing to the solver
+				continue
+			}
 			settings.NoiseWeight, settings.Iterations = DefaultNoiseWeight, 40
 			r := iterate(t, data, started(data, scales, spec, settings))
 			name := fmt.Sprintf("spec %d, %+v", i, settings)
@@ -54,7 +57,7 @@ func TestTheObjectiveNeverFallsAfterTheWarmUp(t *testing.T) {
 				t.Errorf("%s: %d steps were rejected", name, rejected)
 			}
 			totals := sum(t, data, Pass{Member: r.best(), ScoreOnly: true})
-			objective := (totals.LogLikelihood + r.Prior.logDensity(r.best(), &r.Settings)) / float64(totals.Steps)
+			objective := (totals.LogLikelihood + r.logPrior(r.best())) / float64(totals.Steps)
 			testkit.Near(t, name+": the last objective", r.Objective[len(r.Objective)-1], objective, 1e-12)
 		}
 	}

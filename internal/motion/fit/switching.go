@@ -85,9 +85,8 @@ func (r *Run) effectPrior(origin, field int) tiltPrior {
 	return prior
 }
 
-// logPriorOfTilts is their part of the objective, for the run's Member.
-func (r *Run) logPriorOfTilts() (total float64) {
-	m := r.Member
+// logPriorOfTilts is their part of the objective.
+func (r *Run) logPriorOfTilts(m *model.Member) (total float64) {
 	for k := range m.Emission {
 		total += r.switchingPrior(k).logDensity(m.Emission[k].Switching[:])
 		for origin := range m.Origins() {

@@ -10,10 +10,12 @@ import (
 
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/fit"
+	"github.com/covary-go/covary/internal/motion/infer"
 	"github.com/covary-go/covary/internal/motion/kernel"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/internal/motion/model/feature"
 	"github.com/covary-go/covary/internal/motion/motiontest"
+	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/internal/testkit"
 )
 
@@ -27,17 +29,70 @@ func noiseGradient(sums *kernel.NodeStatistics, e int) float64 {
 	return sums.Observed.Sub(sums.Expected).Dot(symBasis[e]) / 2
 }
 
+// slopeBy is the central difference of value, by one of a member's transitions or effects.
+func slopeBy(m *model.Member, value func(*model.Member) float64, number func(*model.Member) *float64) float64 {
+	const nudge = 1e-6
+	at := func(by float64) float64 {
+		moved := *m
+		moved.Transition, moved.Effects = slices.Clone(m.Transition), slices.Clone(m.Effects)
+		*number(&moved) += by
+		return value(&moved)
+	}
+	return (at(nudge) - at(-nudge)) / (2 * nudge)
+}
+
+// firstStepsUnder sums their log densities under a member's field, times that field's probability by a filter.
+func firstStepsUnder(m *model.Member, field int, filter *infer.Filter, pieces []sampling.Piece) (total float64) {
+	for _, piece := range pieces {
+		var c model.Cursor
+		var step model.Step
+		filter.Scales.Advance(&c, &m.Spec, piece[0], &step)
+		filter.Scales.Advance(&c, &m.Spec, piece[1], &step)
+		for _, p := range filter.Probabilities(piece, true) {
+			total += p[field] * m.Initial()[field].LogDensity(&m.Grid, &step)
+			break
+		}
+	}
+	return total
+}
+
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	const k, node = 1, 5
 	for i, spec := range motiontest.Specs(3) {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
-			m, data := motiontest.Member(7, spec), load[float64](t, motiontest.Scales(), spec, motiontest.Wander(3, 30, 10, spec.Timed))
+			pieces := motiontest.Wander(3, 30, 10, spec.Timed)
+			m, data := motiontest.Member(7, spec), load[float64](t, motiontest.Scales(), spec, pieces)
 			totals := sum(t, data, fit.Pass{Member: m})
 			sums := totals.Emission.ByField()[k]
 			likelihood := func(m *model.Member) float64 { return sum(t, data, fit.Pass{Member: m, ScoreOnly: true}).LogLikelihood }
 			check := func(name string, got float64, change func(*model.Field, float64)) {
 				t.Helper()
 				testkit.Near(t, "the gradient by "+name, got, motiontest.Slope(m, k, likelihood, change), 1e-6)
+			}
+			for origin := range spec.Origins() {
+				for term, gradient := range totals.Switching.EffectsOn(&spec, origin, k).Score {
+					want := slopeBy(m, likelihood, func(m *model.Member) *float64 { return &m.EffectsOn(origin, k)[term] })
+					testkit.Near(t, "the gradient by an effect", gradient, want, 1e-6)
+				}
+			}
+			for state := range spec.States() {
+				if tilted := state < spec.Fields && spec.Tilted() && !spec.Behavioural || state == spec.Fields && spec.Design != nil; tilted {
+					at := (node*spec.States()+state)*spec.Fields + k
+					want := slopeBy(m, likelihood, func(m *model.Member) *float64 { return &m.Transition[at] })
+					testkit.Near(t, "the gradient by B", totals.Transitions[at]-totals.Switching.Exposure[at], want, 1e-6)
+				}
+			}
+			if spec.Behavioural {
+				// The statistics leave out first steps, whose emission also follows a state's parameters.
+				filter := infer.Filter{Ensemble: infer.NewEnsemble(motiontest.Scales(), m)}
+				whole := likelihood
+				likelihood = func(moved *model.Member) float64 { return whole(moved) - firstStepsUnder(moved, k, &filter, pieces) }
+				check("a state's mean", sums.Heading.Gradient[0], func(f *model.Field, by float64) { f.HeadingCoefficients[0] += by })
+				check("its elongation", sums.Heading.ElongationScore[0], func(f *model.Field, by float64) { f.Elongation[0] += by })
+				check("its log scale", sums.ScaleScore[0], func(f *model.Field, by float64) {
+					f.Noise = slices.Repeat([]plane.Sym{f.Noise[0].Scale(math.Exp(by))}, len(f.Noise))
+				})
+				return
 			}
 			for e := range symBasis {
 				check("the noise", noiseGradient(&sums.Nodes[node], e), noiseChange(node, e))
@@ -67,15 +122,6 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 				for j, gradient := range score {
 					check("a switching coefficient", gradient, func(f *model.Field, by float64) { f.Switching[j] += by })
 				}
-				const by = 1e-6
-				at := (node*spec.States()+2)*spec.Fields + k
-				moved := func(by float64) float64 {
-					other := *m
-					other.Transition = slices.Clone(m.Transition)
-					other.Transition[at] += by
-					return likelihood(&other)
-				}
-				testkit.Near(t, "the gradient by B", totals.Transitions[at]-totals.Switching.Exposure[at], (moved(by)-moved(-by))/(2*by), 1e-6)
 			}
 			if spec.Student {
 				check("the degrees of freedom", sums.FreedomScore, func(f *model.Field, by float64) { f.InverseFreedom = 1 / (1/f.InverseFreedom + by) })
@@ -143,6 +189,7 @@ func TestBackendsAgree(t *testing.T) {
 					for _, pair := range [][2][]float64{
 						{got.Transitions, want.Transitions}, {got.Emission.Node, want.Emission.Node}, {got.Emission.Field, want.Emission.Field}, {got.Flow.Node, want.Flow.Node},
 						{got.Emission.Heading, want.Emission.Heading}, {got.Switching.Exposure, want.Switching.Exposure}, {got.Switching.Field, want.Switching.Field},
+						{got.Switching.Effects, want.Switching.Effects},
 					} {
 						size := 1 + floats.Norm(pair[1], math.Inf(1))
 						testkit.Near(t, name+"the error in the sums", floats.Distance(pair[0], pair[1], 2)/size, 0, tolerance)

@@ -65,7 +65,7 @@ func enumerate(scales *model.Scales, m *model.Member, points []track.Point) (e e
 				shares[(node*m.States()+state)*m.Fields+field] += through[j] / floats.Sum(through[:])
 			}
 			transition := floats.Sum(through[:])
-			if m.Switching && i > 0 {
+			if m.Tilted() {
 				transition = m.TiltedRow(make([]float64, m.Fields), &steps[i], state)[field]
 			}
 			joint *= transition * math.Exp(emission[field].LogDensity(&m.Grid, &steps[i]))
@@ -101,6 +101,12 @@ func testRecursions(t *testing.T) {
 				totals := sum(t, load[float64](t, scales, spec, []sampling.Piece{points}), fit.Pass{Member: m})
 				testkit.Near(t, "the likelihood", totals.LogLikelihood, math.Log(want.evidence), 1e-12)
 				for j, count := range want.transitions {
+					if spec.Behavioural && j/fields%spec.States() < fields {
+						sums, pair := totals.Switching, j%(fields*spec.States())
+						own := sums.EffectsOn(&spec, pair/fields, pair%fields)
+						testkit.Near(t, "a count of transitions between states", own.Score[0]+own.Expected, spec.Pool(want.transitions)[pair], 1e-12)
+						continue
+					}
 					testkit.Near(t, "a count of transitions", totals.Transitions[j]*m.Transition[j], count, 1e-12)
 				}
 

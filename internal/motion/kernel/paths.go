@@ -132,7 +132,7 @@ func (p *Paths) Step(time float64, draws *Draws) {
 		emission = &p.initial
 	}
 	p.cells = slices.Grow(p.cells[:0], len(p.states))[:len(p.states)]
-	if p.spec.Switching && clock.Steps > 0 || p.spec.Design != nil {
+	if p.spec.Tilts(clock.Steps) {
 		p.findEffects(&step)
 		p.drawTiltedFields(emission, draws.choices)
 	} else {

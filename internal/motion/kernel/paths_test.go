@@ -9,6 +9,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/infer"
 	"github.com/covary-go/covary/internal/motion/kernel"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/internal/motion/motiontest"
 	"github.com/covary-go/covary/internal/stats"
 )
@@ -20,6 +21,10 @@ func TestPathsFollowTheScalarSampler(t *testing.T) {
 			testPaths(t, motiontest.Specs(3)[4], degrees)
 			testPaths(t, motiontest.Specs(3)[6], degrees)
 			testPaths(t, motiontest.Specs(11)[7], degrees)
+		}
+		for _, spec := range motiontest.Specs(3)[8:] {
+			spec.Design = &exogenous.Design{Variables: spec.Design.Variables[:1]} // paths share the solar time of their start
+			testPaths(t, spec, 0)
 		}
 	})
 }
@@ -65,7 +70,7 @@ func testPaths(t *testing.T, spec model.Spec, degrees float64) {
 			weights := slices.Repeat([]float32{1}, kernel.BlockPaths)
 			place, _ := paths.Median(paths.Mean(weights).Add(plane.Vec{X: 3, Y: -2}), weights)
 			if apart, _ := scales.Chart.Displacement(place, p.Place); !(apart.Norm() < 2e-3*scales.Unit) {
-				t.Fatalf("%v degrees, track %d, step %d: %v units apart", degrees, i, step, apart.Norm()/scales.Unit)
+				t.Fatalf("%+v: %v degrees, track %d, step %d: %v units apart", spec, degrees, i, step, apart.Norm()/scales.Unit)
 			}
 		}
 	}

@@ -62,7 +62,7 @@ type Path struct {
 // uniform number picks by its weight.
 func (p *Path) transitionRow(step *Step, u float64) []float64 {
 	m := p.Member
-	if !m.Tilted() {
+	if !m.Tilts(p.Steps) {
 		return m.TransitionRow(m.Grid.Corners(step.Node)[Categorical(step.Basis[:], u, 0)], p.State)
 	}
 	if p.row == nil {

@@ -63,6 +63,9 @@ func (m *Member) Stay(node, field int) float64 {
 // Tilted reports whether the transitions depend on more than the place.
 func (s *Spec) Tilted() bool { return s.Switching || s.Design != nil }
 
+// Tilts reports whether those of a track's next step are, after that many steps.
+func (s *Spec) Tilts(steps int) bool { return s.Switching && steps > 0 || s.Design != nil }
+
 // Origins counts the sets of Effects. Behavioural states each have one for the steps that leave them, and fields
 // share one. The last is for the start of a track.
 func (s *Spec) Origins() int {

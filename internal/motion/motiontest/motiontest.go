@@ -11,6 +11,7 @@ import (
 
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/internal/simd"
 	"github.com/covary-go/covary/track"
@@ -93,20 +94,39 @@ func Member(seed uint64, spec model.Spec) *model.Member {
 	if spec.Autoregressive {
 		m.Flow = draw(false)
 	}
+	for range spec.NumEffects() {
+		m.Effects = append(m.Effects, 0.5*rng.NormFloat64())
+	}
+	for k := 0; k < spec.Fields && spec.Behavioural; k++ {
+		f := &m.Emission[k]
+		clear(f.Mean)
+		clear(f.Autoregression[:])
+		clear(f.HeadingCoefficients[1:])
+		clear(f.Elongation[1:])
+		f.Noise = slices.Repeat([]plane.Sym{plane.Diagonal(f.Noise[0].XX)}, len(f.Noise))
+	}
 	for row := range slices.Chunk(m.Transition, spec.Fields) {
 		for j := range row {
 			row[j] = rng.ExpFloat64() + 0.01
 		}
 		floats.Scale(1/floats.Sum(row), row)
 	}
+	for node := 1; node < spec.Grid.Nodes() && spec.Behavioural; node++ {
+		copy(m.Transition[node*spec.States()*spec.Fields:], m.Transition[:spec.States()*spec.Fields])
+	}
 	return m
 }
 
-// Specs has the published model, the full one, and those between.
+// Specs has the published model, the full one, and those between. Then come two with covariates, and behavioural states.
 func Specs(fields int) (all []model.Spec) {
+	design := &exogenous.Design{Clock: exogenous.Clock{Solar: true}, Variables: []exogenous.Variable{
+		{Kind: exogenous.LogInterval, Means: []float64{0}, Scale: 0.5}, {Kind: exogenous.Hour, Means: []float64{0, 1, 0, 1}, Scale: 0.2},
+	}}
 	for _, f := range []model.Spec{{}, {Student: true}, {Timed: true}, {Autoregressive: true}, {Autoregressive: true, Timed: true, Student: true},
 		{Autoregressive: true, Heading: true}, {Autoregressive: true, Heading: true, Timed: true, Student: true},
-		{Autoregressive: true, Heading: true, Switching: true, Timed: true, Student: true}} {
+		{Autoregressive: true, Heading: true, Switching: true, Timed: true, Student: true},
+		{Timed: true, Design: design}, {Autoregressive: true, Heading: true, Switching: true, Timed: true, Design: design},
+		{Autoregressive: true, Heading: true, Behavioural: true, Timed: true, Student: true, Design: design}} {
 		f.Grid, f.Fields = Scales().Grid(4), fields
 		all = append(all, f)
 	}
