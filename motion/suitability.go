@@ -17,7 +17,19 @@ func (m *Model) Accepts(frame track.Frame) error {
 	if frame.Geographic != m.scales.Frame.Geographic {
 		return fmt.Errorf("the model was fitted to tracks in %s, but these are in %s", placeKind(m.scales.Frame), placeKind(frame))
 	}
+	if frame.Homography.IsZero() && !m.Frame().Homography.IsIdentity() {
+		return errors.New("the model takes a camera's pixels to the ground, and these tracks were read with no homography: read them by Model.ReadOptions, or give track.IdentityHomography if they are on the ground already")
+	}
 	return nil
+}
+
+// ReadOptions completes o with what the model remembers of reading its tracks: the camera's homography,
+// unless o has its own.
+func (m *Model) ReadOptions(o track.ReadOptions) track.ReadOptions {
+	if o.Homography.IsZero() {
+		o.Homography = m.Frame().Homography
+	}
+	return o
 }
 
 func placeKind(frame track.Frame) string {

@@ -41,6 +41,8 @@ type Background struct {
 	// Extent is the ground that it covers. By default a pixel is a unit, from the origin. A picture
 	// under tracks in degrees needs an extent, and must be a Mercator map, as web maps are.
 	Extent *track.Box
+	// Homography lays a camera's picture on the ground, if there is no Extent. By default it is the model's.
+	Homography track.Homography
 }
 
 // A Layer is a quantity that colours the map.

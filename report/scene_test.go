@@ -135,7 +135,7 @@ func TestBackgroundLiesOnItsExtent(t *testing.T) {
 		}
 	}
 	for yDown, dark := range map[bool]vec{true: xy(15, 10), false: xy(15, 30)} {
-		s := testkit.Must(newScene(&Motion{Model: motion.Plaza(), YDown: yDown, Background: &Background{picture, &track.Box{MaxX: 60, MaxY: 40}}}))
+		s := testkit.Must(newScene(&Motion{Model: motion.Plaza(), YDown: yDown, Background: &Background{Image: picture, Extent: &track.Box{MaxX: 60, MaxY: 40}}}))
 		photo := s.photo()
 		for _, p := range []vec{xy(15, 10), xy(15, 30), xy(45, 10), xy(45, 30)} {
 			at := s.Place(p).Scale(float64(photo.Bounds().Dx()) / s.W)

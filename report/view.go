@@ -42,7 +42,11 @@ func newView(m *Motion) (*traffic.Projection, error) {
 	size := high.Sub(low)
 	size = size.Add(xy(1, 1).Scale(0.05 * max(size.X, size.Y)))
 	size = xy(max(size.X, 0.7*size.Y), max(size.Y, 0.4*size.X))
-	if m.Background != nil {
+	if m.Background != nil && m.hasCamera() {
+		if chart.Geographic {
+			return nil, errors.New("a homography cannot lay a background under tracks in degrees")
+		}
+	} else if m.Background != nil {
 		first, last, err := m.Background.corners(v)
 		if err != nil {
 			return nil, err
@@ -83,20 +87,32 @@ func (b *Background) corners(v *traffic.Projection) (low, high vec, err error) {
 	return low, high, err
 }
 
-// photo returns the view of the background, no finer than it is shown. It is pale and nearly grey,
-// so that colour belongs to the marks.
-func (s *scene) photo() image.Image {
+// finestPhoto is the most pixels of a background to a unit of the view.
+const finestPhoto = 1.4
+
+// scaled returns the view of a background that has an extent, no finer than it is shown.
+func (s *scene) scaled() *image.RGBA {
 	source := s.Background.Image
 	low, high, _ := s.Background.corners(&s.Projection) // newView has checked it
 	a, b := s.FromFlat(low), s.FromFlat(high)
-	scale := clamp(float64(source.Bounds().Dx())/(b.X-a.X), 0.5, 1.4)
+	scale := clamp(float64(source.Bounds().Dx())/(b.X-a.X), 0.5, finestPhoto)
 	pixel := func(p vec) image.Point { return image.Pt(int(math.Round(scale*p.X)), int(math.Round(scale*p.Y))) }
-	pale := image.NewRGBA(image.Rectangle{Max: pixel(s.frame().at(1, 1))})
-	draw.Draw(pale, pale.Rect, image.White, image.Point{}, draw.Src)
-	if ground := (image.Rectangle{pixel(a), pixel(b)}).Canon(); ground.Dx() < 4*pale.Rect.Dx() {
-		draw.BiLinear.Scale(pale, ground, source, source.Bounds(), draw.Over, nil)
+	view := whitePicture(pixel(s.frame().at(1, 1)))
+	if ground := (image.Rectangle{pixel(a), pixel(b)}).Canon(); ground.Dx() < 4*view.Rect.Dx() {
+		draw.BiLinear.Scale(view, ground, source, source.Bounds(), draw.Over, nil)
 	} else { // which does not work on the parts out of view
-		draw.ApproxBiLinear.Scale(pale, ground, source, source.Bounds(), draw.Over, nil)
+		draw.ApproxBiLinear.Scale(view, ground, source, source.Bounds(), draw.Over, nil)
+	}
+	return view
+}
+
+// photo returns the view of the background. It is pale and nearly grey, so that colour belongs to the marks.
+func (s *scene) photo() image.Image {
+	var pale *image.RGBA
+	if s.hasCamera() {
+		pale = s.rectified()
+	} else {
+		pale = s.scaled()
 	}
 	for channels := range slices.Chunk(pale.Pix, 4) {
 		light := (3*int(channels[0]) + 6*int(channels[1]) + int(channels[2])) / 10

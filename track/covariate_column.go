@@ -32,7 +32,9 @@ func (p *plan) findCovariates() error {
 }
 
 func (c *covariateColumn) parse(batch *table.Batch) {
-	c.numbers, c.levels, c.faults = c.numbers[:0], c.levels[:0], c.faults[:0]
+	c.numbers = c.numbers[:0]
+	c.levels = c.levels[:0]
+	c.faults = c.faults[:0]
 	for _, cell := range batch.Texts[c.field] {
 		number, level, err := c.cells.Parse(cell)
 		if c.isCode(number) {

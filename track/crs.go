@@ -20,7 +20,7 @@ func (p *plan) useCRS(crs table.CRS, couldBeDegrees func() bool) {
 	case table.Geographic:
 		p.geographic = true
 	case table.Undeclared, table.Unlisted:
-		p.geographic = couldBeDegrees()
+		p.geographic = !p.hasCamera() && couldBeDegrees()
 	case table.WebMercator:
 		p.geographic = true
 		projected := p.position
@@ -88,7 +88,7 @@ func (s *degreeDetector) add(fixes *Fixes) {
 }
 
 // notes returns the advice for positions that look like degrees, if they do.
-func (s *degreeDetector) notes(columns Columns) []string {
+func (s *degreeDetector) notes(columns Columns, camera bool) []string {
 	if s.extent == nil || !s.onGlobe() || !s.fractional || len(s.steps) == 0 {
 		return nil
 	}
@@ -96,8 +96,11 @@ func (s *degreeDetector) notes(columns Columns) []string {
 	span := max(box.MaxX-box.MinX, box.MaxY-box.MinY)
 	distance := math.Hypot(max(box.MinX, -box.MaxX, 0), max(box.MinY, -box.MaxY, 0))
 	step := middle(slices.Clone(s.steps))
-	if span < distance/20 || (span < 2*distance && step < distance/1000) {
-		return []string{fmt.Sprintf("positions are read as flat; if they are degrees, give %v %s %v %s", option.Lon, columns.X, option.Lat, columns.Y)}
+	switch likeDegrees := span < distance/20 || (span < 2*distance && step < distance/1000); {
+	case !likeDegrees:
+		return nil
+	case camera:
+		return []string{"the ground is taken as flat; if the homography gives degrees, make one that gives metres"}
 	}
-	return nil
+	return []string{fmt.Sprintf("positions are read as flat; if they are degrees, give %v %s %v %s", option.Lon, columns.X, option.Lat, columns.Y)}
 }

@@ -24,6 +24,8 @@ type plan struct {
 	used    Columns
 
 	ids, kept, timeColumns []int
+	// positionColumns are those of the first fields, which position reads.
+	positionColumns []int
 	// time is negative for RowTime.
 	time                       int
 	format                     table.TimeFormat
@@ -51,6 +53,9 @@ func newPlan(reader *table.Reader, options *ReadOptions, earlierID string) (*pla
 		if err := step(); err != nil {
 			return nil, err
 		}
+	}
+	if p.geographic && p.hasCamera() {
+		return nil, p.failf("a homography takes pixels, and these positions are in degrees: name the columns of pixels with %w and %w", option.X, option.Y)
 	}
 	p.findQualityFlags()
 	p.findSegments()

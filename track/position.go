@@ -71,6 +71,9 @@ func (p *plan) findPosition() error {
 		if columns != nil && !geographic && isEmpty(columns[0]) && !isEmpty(p.known(xKeys)) && !isEmpty(p.known(yKeys)) {
 			columns = nil
 		}
+		if p.hasCamera() && !geographic && p.known(xKeys) >= 0 {
+			columns = nil
+		}
 		p.geographic = columns != nil
 	}
 	if columns == nil && err == nil && !geographic {
@@ -127,6 +130,7 @@ func (p *plan) useAxes(xColumn, yColumn int) {
 		}
 		return
 	}
+	p.positionColumns = []int{xColumn, yColumn}
 	x, y := p.ask(table.NumberField(xColumn)), p.ask(table.NumberField(yColumn))
 	p.position = func(batch *table.Batch, row int) (float64, float64, error) {
 		return batch.Numbers[x][row], batch.Numbers[y][row], nil
@@ -135,7 +139,8 @@ func (p *plan) useAxes(xColumn, yColumn int) {
 }
 
 // findBox takes the foot of a box that is given by its size, as cameras beside a street have it, and
-// the centre of one given by its corners.
+// the centre of one given by its corners. Through a homography only the foot is on the ground,
+// unless the view is a drone's.
 func (p *plan) findBox() bool {
 	for _, box := range boxKeys {
 		var columns, f [4]int
@@ -148,12 +153,17 @@ func (p *plan) findBox() bool {
 		for i, column := range columns {
 			f[i] = p.ask(table.NumberField(column))
 		}
+		p.positionColumns = columns[:]
+		foot := p.hasCamera() && p.options.Style != SDD
 		p.used.X, p.used.Y = p.namesOf(columns[0], columns[2]), p.namesOf(columns[1], columns[3])
 		p.position = func(batch *table.Batch, row int) (float64, float64, error) {
 			left, top := batch.Numbers[f[0]][row], batch.Numbers[f[1]][row]
 			across, down := batch.Numbers[f[2]][row], batch.Numbers[f[3]][row]
 			if box.sized {
 				return left + across/2, top + down, nil
+			}
+			if foot {
+				return (left + across) / 2, down, nil
 			}
 			return (left + across) / 2, (top + down) / 2, nil
 		}
@@ -176,6 +186,7 @@ func (p *plan) findGeometry() bool {
 	}
 	f := p.ask(table.TextField(column))
 	p.used.X, p.used.Y = p.namesOf(column), p.namesOf(column)
+	p.positionColumns = []int{column}
 	p.position = func(batch *table.Batch, row int) (float64, float64, error) { return parsePoint(batch.Texts[f][row]) }
 	crs, sample := p.layout.CRS, p.reader.Sample(column)
 	if at := slices.IndexFunc(sample, func(cell string) bool { return strings.HasPrefix(cell, "SRID=") }); at >= 0 {

@@ -44,6 +44,9 @@ type ReadOptions struct {
 	ID, Time, X, Y, Lon, Lat string
 	// FPS turns frame numbers into seconds.
 	FPS float64
+	// Homography, if set, takes positions from a camera's pixels to the ground, where Box and MinSpeed
+	// then apply. Rows on or over the horizon are left out.
+	Homography Homography
 	// Separate keeps each file's ids apart, by putting the file's name before them.
 	Separate bool
 	// Keep names the columns of Track.Kept. A track's value is its earliest that is not empty.
@@ -74,6 +77,8 @@ func (o *ReadOptions) check() error {
 		return fmt.Errorf("%w must be a positive number", option.FPS)
 	case !(o.MinSpeed >= 0):
 		return fmt.Errorf("%w must not be negative", option.MinSpeed)
+	case !o.Homography.IsZero():
+		return o.Homography.Validate()
 	}
 	return nil
 }

@@ -62,6 +62,7 @@ const (
 	NoTime
 	NoPosition
 	OffTheGlobe
+	OverHorizon
 	OutsideTimes
 	OutsideBox
 	Duplicate
@@ -72,12 +73,12 @@ const (
 )
 
 var reasonNames = enum.Names[Reason]{
-	"unreadable", "where", "marked_lost", "no_id", "no_time", "no_position", "off_the_globe", "time_range", "bbox", "duplicate", "conflict", "min_speed", "thinned",
+	"unreadable", "where", "marked_lost", "no_id", "no_time", "no_position", "off_the_globe", "over_horizon", "time_range", "bbox", "duplicate", "conflict", "min_speed", "thinned",
 }
 
 var reasonPhrases = enum.Names[Reason]{
 	"unreadable", "left out by " + string(option.Where), "marked lost, hidden or as outliers", "with no id", "with no time", "with no position",
-	"off the globe", fmt.Sprintf("outside %v and %v", option.From, option.To), "outside " + string(option.Box), "exact copies",
+	"off the globe", "on or over the horizon", fmt.Sprintf("outside %v and %v", option.From, option.To), "outside " + string(option.Box), "exact copies",
 	"at the time of another fix", "under " + string(option.MinSpeed), "thinned out",
 }
 

@@ -75,6 +75,7 @@ func Open(ctx context.Context, paths []string, options ReadOptions) (*Rows, erro
 		return nil, err
 	}
 	r.report = Report{Time: reference.format, Frames: reference.frames, Frame: reference.frame()}
+	r.report.Frame.Homography = reference.homography()
 	r.first = *reference
 	if err := r.parseBounds(); err != nil {
 		return nil, errors.Join(err, r.Close())
@@ -177,7 +178,7 @@ func (r *Rows) All() iter.Seq2[*Fixes, error] {
 			}
 		}
 		if r.current.crs.Kind == table.Undeclared {
-			r.report.Notes = append(r.report.Notes, detector.notes(r.current.used)...)
+			r.report.Notes = append(r.report.Notes, detector.notes(r.current.used, r.current.hasCamera())...)
 		}
 	}
 }
@@ -234,6 +235,7 @@ func (r *Rows) advance(path string) error {
 		return map[bool]string{true: "degrees", false: "x and y"}[frame.Geographic] + " with " + map[bool]string{true: "dates", false: "plain numbers for times"}[frame.Dated]
 	}
 	frame := p.frame()
+	frame.Homography = r.report.Frame.Homography
 	if time := p.format; time.Layout == "" && r.report.Time.Layout == "" && time.PerSecond == r.report.Time.PerSecond && !time.Serial && !r.report.Time.Serial {
 		frame.Dated = r.report.Frame.Dated // the same count of seconds, which only looked like Unix time in one file
 	}
@@ -277,6 +279,7 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 	before := r.report.Rows
 	r.report.Rows += len(batch.Lines)
 	var lastCell, lastID string
+	camera := p.hasCamera()
 	codes := positionCodes{plan: p, batch: batch}
 	for row := range batch.Lines {
 		var t float64
@@ -305,7 +308,10 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 				lastCell = batch.Texts[p.ids[0]][row]
 			}
 		}
-		point := Point{t, x, y}
+		point, onGround := Point{t, x, y}, true
+		if camera {
+			point.X, point.Y, onGround = r.report.Frame.Homography.Apply(x, y)
+		}
 		var reason Reason
 		switch {
 		case fault != nil:
@@ -322,6 +328,8 @@ func (r *Rows) convert(fixes *Fixes, batch *table.Batch, prefix string) error {
 			reason = NoPosition
 		case p.geographic && (math.Abs(y) > 90 || math.Abs(x) > 720):
 			reason = OffTheGlobe
+		case !onGround:
+			reason = OverHorizon
 		case t < r.from || t >= r.to:
 			reason = OutsideTimes
 		case r.options.Box != nil && !r.options.Box.Holds(point, p.geographic):
@@ -361,6 +369,9 @@ func (r *Rows) Verdict() error {
 	case report.Dropped[OffTheGlobe] > usable/4+report.Dropped[OutsideBox]+report.Dropped[OutsideTimes] && report.Dropped[OffTheGlobe] > 1:
 		return fmt.Errorf("%s: %d rows have no place on the globe with %s as longitude and %s as latitude: if they are swapped give %w and %w, and if they are not degrees give %w and %w",
 			name, report.Dropped[OffTheGlobe], first.Columns.X, first.Columns.Y, option.Lon, option.Lat, option.X, option.Y)
+	case r.options.Homography.Side == 0 && report.Dropped[OverHorizon] > 1+(usable+report.Dropped[OutsideBox]+report.Dropped[OutsideTimes])/4:
+		return fmt.Errorf("%s: the homography's horizon runs through the tracks, with %d of %d rows beyond it: check that the matrix goes from pixels to the ground, and is not its inverse or its transpose; or leave out what is in the sky with %w",
+			name, report.Dropped[OverHorizon], report.Rows, option.Where)
 	case report.Points() == 0:
 		return fmt.Errorf("%s: no rows are left of %d: %s", name, report.Rows, report.Dropped)
 	case conflicts < 3 || conflicts <= usable/3 || r.options.Thin.Value > 0 || r.options.AutoThin:

@@ -29,6 +29,8 @@ type Track struct {
 type Frame struct {
 	Geographic bool `json:"geographic"`
 	Dated      bool `json:"dated"`
+	// Homography, if set, took the input from a camera's pixels to the ground, where the points now are.
+	Homography Homography `json:"homography,omitzero"`
 }
 
 // A Source gives the same tracks each time it is asked.

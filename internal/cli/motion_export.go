@@ -17,9 +17,10 @@ func init() { register(motionGroup, newMotionExport) }
 
 func newMotionExport() *cobra.Command {
 	var (
-		out      mapOutput
-		fields   []string
-		withData bool
+		out        mapOutput
+		fields     []string
+		withData   bool
+		background backgroundFlags
 	)
 	cmd := &cobra.Command{
 		Use:     "export MODEL",
@@ -31,16 +32,24 @@ func newMotionExport() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if !out.picture {
+			switch {
+			case !out.picture && background != backgroundFlags{}:
+				return usagef("--background, --extent and --y-down are for a picture: give -o a .png, .svg or .html")
+			case !out.picture:
 				return writeMap(cmd, &out.tableOutput, model, fields, withData)
-			} else if fields != nil || withData {
+			case fields != nil || withData:
 				return usagef("--field and --with-data choose the rows of a table, and a picture has none")
 			}
-			return out.draw(cmd, report.Motion{Title: titleFor("Motion", args), Model: model})
+			picture := report.Motion{Title: titleFor("Motion", args), Model: model}
+			if err := background.addTo(cmd, &picture, model.Frame().Homography); err != nil {
+				return err
+			}
+			return out.draw(cmd, picture)
 		},
 	}
 	cmd.Flags().StringSliceVar(&fields, "field", nil, "give only these `FIELDS`: numbers, or all for all traffic together")
 	cmd.Flags().BoolVar(&withData, "with-data", false, "leave out the nodes that have no data")
+	background.addFlags(cmd)
 	out.addFlags(cmd)
 	return cmd
 }

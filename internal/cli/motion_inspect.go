@@ -103,6 +103,8 @@ func printTrackInspection(out io.Writer, f *track.Inspection, report *track.Repo
 	if e := f.Extent; f.Geographic {
 		length = "m"
 		line("extent", "longitude %.6g to %.6g, latitude %.6g to %.6g (degrees)", e.MinX, e.MaxX, e.MinY, e.MaxY)
+	} else if !report.Frame.Homography.IsIdentity() {
+		line("extent", "x %.6g to %.6g, y %.6g to %.6g (on the ground)", e.MinX, e.MaxX, e.MinY, e.MaxY)
 	} else {
 		line("extent", "x %.6g to %.6g, y %.6g to %.6g", e.MinX, e.MaxX, e.MinY, e.MaxY)
 	}

@@ -89,6 +89,7 @@ func (j *modelJob) apply(cmd *cobra.Command, model *motion.Model, paths []string
 		data.source = motion.AssumeUnits(data.source)
 		return use(model.WithMaxGap(data.maxGap), data)
 	}
+	j.in.options = model.ReadOptions(j.in.options)
 	if j.memory != nil {
 		return j.memory.read(cmd, &j.in, paths, checkAndUse)
 	}
@@ -105,6 +106,9 @@ const assumeUnits = "assume-units"
 func checkSuitability(cmd *cobra.Command, model *motion.Model, report *track.Report, suit motion.Suitability) error {
 	assumed, _ := cmd.Flags().GetBool(assumeUnits) // every command that applies a model has the flag
 	if err := suit.Err(); err != nil && !assumed {
+		if !report.Frame.Homography.IsIdentity() {
+			return fmt.Errorf("%w. They were read as a camera's pixels: if they are on the ground already, add --homography none, and if all is well, --%s", err, assumeUnits)
+		}
 		return fmt.Errorf("%w. If they are in its units, add --%s", err, assumeUnits)
 	}
 	if suit.Outside > 0 {

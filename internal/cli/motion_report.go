@@ -1,15 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"image"
-	_ "image/jpeg" // for --background
-	_ "image/png"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,7 +10,6 @@ import (
 	"github.com/covary-go/covary/internal/seq"
 	"github.com/covary-go/covary/motion"
 	"github.com/covary-go/covary/report"
-	"github.com/covary-go/covary/track"
 )
 
 func init() { register(motionGroup, newMotionReport) }
@@ -30,12 +22,12 @@ const maxOddTracks = 100
 // motionReport is the command's flags, and the report that they fill.
 type motionReport struct {
 	report.Motion
-	job               modelJob
-	out               reportOutput
-	background, units string
-	extent            *track.Box
-	top               int
-	older             string
+	job        modelJob
+	out        reportOutput
+	background backgroundFlags
+	units      string
+	top        int
+	older      string
 }
 
 func newMotionReport() *cobra.Command {
@@ -52,12 +44,7 @@ func newMotionReport() *cobra.Command {
 	r.out.addFlags(cmd)
 	titleFlag(cmd, &r.Title)
 	flags.StringVar(&r.units, "units", "", "names of the tracks' units, as `LENGTH/TIME`, such as m/s or px/frame")
-	flags.StringVar(&r.background, "background", "", "`IMAGE` (PNG or JPEG) to draw under the map")
-	flags.Func("extent", "ground that the background covers, as `XMIN,YMIN,XMAX,YMAX` (default: a unit a pixel)", func(text string) (err error) {
-		r.extent, err = track.ParseBox(text)
-		return err
-	})
-	flags.BoolVar(&r.YDown, "y-down", false, "y runs down the picture, as a camera's does")
+	r.background.addFlags(cmd)
 	choiceFlag(cmd, &r.Layer, "layer", "what colours the map: `flow|uncertainty|switching|change`")
 	flags.StringVar(&r.older, "compare", "", "older `MODEL` whose difference from this one is the change layer")
 	flags.IntVar(&r.top, "top", 20, "oddest tracks to list")
@@ -67,8 +54,6 @@ func newMotionReport() *cobra.Command {
 
 func (r *motionReport) run(cmd *cobra.Command, args []string) (err error) {
 	switch {
-	case r.extent != nil && r.background == "":
-		return usagef("--extent places a --background, and there is none")
 	case r.Layer == report.ChangeLayer && r.older == "":
 		return usagef("--layer change needs --compare MODEL")
 	case r.top < 0 || r.top > maxOddTracks:
@@ -85,7 +70,7 @@ func (r *motionReport) run(cmd *cobra.Command, args []string) (err error) {
 	if r.Model.Frame().Geographic && r.LengthUnit != "" && r.LengthUnit != "m" {
 		return usagef("--units only names the units, and for tracks in degrees the length is m")
 	}
-	if err := r.readBackground(cmd); err != nil {
+	if err := r.background.addTo(cmd, &r.Motion, r.job.in.options.Homography); err != nil {
 		return err
 	}
 	if len(args) > 1 {
@@ -112,49 +97,6 @@ func (r *motionReport) compare(cmd *cobra.Command) error {
 	}
 	r.Change, err = motion.Compare(older, r.Model)
 	return err
-}
-
-func (r *motionReport) readBackground(cmd *cobra.Command) error {
-	if r.background == "" {
-		return nil
-	}
-	if r.Model.Frame().Geographic && r.extent == nil {
-		return usagef("a --background under tracks in degrees needs --extent WEST,SOUTH,EAST,NORTH")
-	}
-	picture, err := loadFile(cmd, r.background, decodePicture)
-	if err != nil {
-		return err
-	}
-	r.Background = &report.Background{Image: picture, Extent: r.extent}
-	if r.extent != nil {
-		return nil
-	}
-	r.LengthUnit = cmp.Or(r.LengthUnit, "px")
-	box := r.Model.Extent().Tracks
-	size := picture.Bounds().Size()
-	if reach := max(box.MaxX/float64(size.X), box.MaxY/float64(size.Y)); reach < 0.65 || reach > 1.25 || min(box.MinX/float64(size.X), box.MinY/float64(size.Y)) < -0.25 {
-		notef(cmd, "the background has %d x %d pixels, but the scene runs from %.4g,%.4g to %.4g,%.4g: if they do not match, give --extent",
-			size.X, size.Y, box.MinX, box.MinY, box.MaxX, box.MaxY)
-	}
-	return nil
-}
-
-// maxPixels bounds a background, which is decoded whole.
-const maxPixels = 100_000_000
-
-func decodePicture(in io.Reader) (image.Image, error) {
-	var head bytes.Buffer
-	config, _, err := image.DecodeConfig(io.TeeReader(in, &head))
-	switch {
-	case errors.Is(err, image.ErrFormat):
-		return nil, errors.New("it is not a PNG or JPEG image")
-	case err != nil:
-		return nil, err
-	case config.Width*config.Height > maxPixels:
-		return nil, fmt.Errorf("it has %d x %d pixels, and the limit is %d million", config.Width, config.Height, maxPixels/1_000_000)
-	}
-	picture, _, err := image.Decode(io.MultiReader(&head, in))
-	return picture, err
 }
 
 func (r *motionReport) addTracks(ctx context.Context, model *motion.Model, data *trackData) (err error) {

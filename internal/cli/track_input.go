@@ -43,6 +43,7 @@ func (in *trackInput) addFlags(cmd *cobra.Command) {
 		return nil
 	})
 	flags.Float64Var(&o.FPS, "fps", 0, "frames a second, where times are frame numbers")
+	flags.Var(&homographyFile{cmd: cmd, homography: &o.Homography}, "homography", "`FILE` of a 3 by 3 matrix from a camera's pixels to the ground, or none; a model remembers it")
 	flags.BoolVar(&o.Separate, "separate", false, "keep the ids of different files apart")
 	flags.Func("where", "keep rows that meet a `CONDITION`, such as 'SOG>2' or type=70,71; may be repeated", func(text string) error {
 		conditions, err := track.ParseConditions(text)
@@ -71,7 +72,7 @@ func (in *trackInput) addFlags(cmd *cobra.Command) {
 		cmd.MarkFlagsMutuallyExclusive(planar, "lon")
 		cmd.MarkFlagsMutuallyExclusive(planar, "lat")
 	}
-	markAsInput(cmd, "id", "time", "x", "y", "lon", "lat", "format", "fps", "separate", "where", "bbox", "from", "to", "min-speed", "thin", "max-gap")
+	markAsInput(cmd, "id", "time", "x", "y", "lon", "lat", "format", "fps", "homography", "separate", "where", "bbox", "from", "to", "min-speed", "thin", "max-gap")
 }
 
 // spanFlag binds a flag such as --horizon 20m. A track.Report's Duration turns it into the tracks' units.

@@ -86,6 +86,7 @@ func (s *Submitter) Score(ctx context.Context, in Input, m *motion.Model, want S
 	if err := m.Save(&saved); err != nil {
 		return err
 	}
+	in.Options = m.ReadOptions(in.Options)
 	j := &job{Input: in, Model: saved.Bytes(), Score: want}
 	if err := j.withRows(ctx, func(rows *track.Rows) error { return m.Accepts(rows.Report().Frame) }); err != nil {
 		return err
