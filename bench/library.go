@@ -107,6 +107,9 @@ func motionCalls() []benchCase {
 		}),
 		on(500, "Model.Evaluate", func(m model, t tracks) error { return failure(m.Evaluate(ctx, t, motion.EvaluateOptions{})) }),
 		on(10_000, "Model.Diffusivity", func(m model, t tracks) error { return failure(m.Diffusivity(ctx, t, motion.DiffusivityOptions{})) }),
+		on(10_000, "Model.DiffusivityMap", func(m model, t tracks) error {
+			return failure(m.DiffusivityMap(ctx, t, motion.DiffusivityMapOptions{}))
+		}),
 		on(10_000, "Model.SuitabilityOf", func(m model, t tracks) error { return failure(m.SuitabilityOf(ctx, t)) }),
 		on(10_000, "Model.Strays", func(m model, t tracks) error { return drain(m.Strays(ctx, t)) }),
 		on(10_000, "Model.Simulate", func(m model, t tracks) error {

@@ -70,17 +70,23 @@ const (
 // The mean flow is the map of all traffic, plus any finer detail that helps to predict held-out
 // tracks. The source is read twice.
 func (m *Model) Diffusivity(ctx context.Context, tracks track.Source, o DiffusivityOptions) (*Diffusivity, error) {
+	_, d, err := m.diffusivity(ctx, tracks, o)
+	return d, err
+}
+
+// diffusivity also returns the estimator, with the mean flow fitted.
+func (m *Model) diffusivity(ctx context.Context, tracks track.Source, o DiffusivityOptions) (*diffusivity.Estimator, *Diffusivity, error) {
 	longest := float64(defaultLongestLag)
 	if o.MaxLag != 0 {
 		longest = math.Floor(o.MaxLag/m.scales.Interval + 1e-3)
 	}
 	if !(longest >= 1 && longest <= longestLag) {
-		return nil, fmt.Errorf("the longest lag must be from 1 to %d times the model's interval of %.6g", longestLag, m.scales.Interval)
+		return nil, nil, fmt.Errorf("the longest lag must be from 1 to %d times the model's interval of %.6g", longestLag, m.scales.Interval)
 	}
 	e := diffusivity.New(m.scales, m.best, int(longest), o.Origin)
 	for residuals, err := range eachTrack(ctx, m, tracks, o.Threads, 1, func(_ *workspace, t track.Track) diffusivity.Residuals { return e.ResidualsOf(t) }) {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		e.AddToMean(residuals)
 	}
@@ -88,7 +94,7 @@ func (m *Model) Diffusivity(ctx context.Context, tracks track.Source, o Diffusiv
 	totals := make([]diffusivity.LagTotal, len(e.Lags))
 	for stretches, err := range eachTrack(ctx, m, tracks, o.Threads, 16, func(_ *workspace, t track.Track) [][]diffusivity.LagSum { return e.Sums(t) }) {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, sums := range stretches {
 			for i, sum := range sums {
@@ -97,31 +103,37 @@ func (m *Model) Diffusivity(ctx context.Context, tracks track.Source, o Diffusiv
 		}
 	}
 	if totals[1].Steps == 0 {
-		return nil, errors.New("there is nothing to measure diffusivity on: it needs tracks of three points or more, with no gap, that start steps in the region")
+		return nil, nil, errors.New("there is nothing to measure diffusivity on: it needs tracks of three points or more, with no gap, that start steps in the region")
 	}
-	return m.newDiffusivity(e.Lags, totals, o.MaxLag == 0), nil
+	return e, m.newDiffusivity(e.Lags, totals, o.MaxLag == 0), nil
 }
 
 func (m *Model) newDiffusivity(lags []float64, totals []diffusivity.LagTotal, trim bool) *Diffusivity {
 	speed, variance := m.scales.Speed(), totals[0].Mean()
-	unit := speed * m.scales.Unit
 	result := &Diffusivity{Variance: Covariance(variance.Scale(speed * speed))}
 	for i := 1; i < len(lags) && totals[i].Steps > 0 && (!trim || 4*totals[i].Steps >= totals[1].Steps); i++ {
-		tensor, errs := totals[i].Mean(), totals[i].Errors()
-		result.Lags = append(result.Lags, Lag{
-			Lag: lags[i] * m.scales.Interval, Tensor: Covariance(tensor.Scale(unit)),
-			Error: Covariance{errs[0] * unit, errs[1] * unit, errs[2] * unit}, ScalarError: errs[3] * unit,
-			TimeScale: tensor.Trace() / variance.Trace() * m.scales.Interval, Steps: totals[i].Steps,
-		})
+		result.Lags = append(result.Lags, m.newLag(lags[i], &totals[i], totals[i].Errors(), variance.Trace()))
 	}
 	result.Plateau = plateau(result.Lags)
 	return result
 }
 
+// newLag converts to the input's units. The variance is summed over both components.
+func (m *Model) newLag(lag float64, total *diffusivity.LagTotal, errs [4]float64, variance float64) Lag {
+	tensor, unit := total.Mean(), m.scales.Speed()*m.scales.Unit
+	return Lag{
+		Lag: lag * m.scales.Interval, Tensor: Covariance(tensor.Scale(unit)),
+		Error: Covariance{errs[0] * unit, errs[1] * unit, errs[2] * unit}, ScalarError: errs[3] * unit,
+		TimeScale: tensor.Trace() / variance * m.scales.Interval, Steps: total.Steps,
+	}
+}
+
+// isSettled reports whether the lag is of four time scales, when an exponential autocovariance has 2% left to give.
+func isSettled(l Lag) bool { return l.Lag >= 4*l.TimeScale }
+
 func plateau(lags []Lag) int {
-	const settled = 4 // time scales; an exponential autocovariance has 2% left to give
 	return slices.IndexFunc(lags, func(l Lag) bool {
 		exceeds := func(later Lag) bool { return later.Lag > l.Lag && later.Scalar()-2*later.ScalarError > l.Scalar() }
-		return l.Lag >= settled*l.TimeScale && 1.5*l.Lag <= lags[len(lags)-1].Lag && !slices.ContainsFunc(lags, exceeds)
+		return isSettled(l) && 1.5*l.Lag <= lags[len(lags)-1].Lag && !slices.ContainsFunc(lags, exceeds)
 	})
 }

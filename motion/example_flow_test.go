@@ -62,6 +62,17 @@ func ExampleModel_Diffusivity() {
 	// 3 s: spreading: true
 }
 
+func ExampleModel_DiffusivityMap() {
+	tracks := plazaDay(1, false)
+	mixing, err := fitPlazaDay(1, false).DiffusivityMap(context.Background(), tracks, motion.DiffusivityMapOptions{Lag: 2, Grid: 5})
+	if err != nil {
+		log.Fatal(err)
+	}
+	n := mixing.Nodes[slices.IndexFunc(mixing.Nodes, func(n motion.DiffusivityNode) bool { return n.Tracks > 50 })]
+	fmt.Println(mixing.Columns, "columns; spreading where it is busy:", n.Scalar() > 2*n.ScalarError)
+	// Output: 5 columns; spreading where it is busy: true
+}
+
 func ExampleModel_Update() {
 	monday := fitPlazaDay(1, false)
 	tuesday, err := monday.Update(context.Background(), plazaDay(2, false), motion.UpdateOptions{Forget: 0.5})

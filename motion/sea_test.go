@@ -19,6 +19,8 @@ type sea struct {
 	timeScale float64
 	// storm, if set, changes the velocity in the stormy region.
 	storm func(mean, eddy plane.Vec) plane.Vec
+	// strength, if set, scales the eddy velocity by place.
+	strength func(plane.Vec) float64
 	// uneven makes the intervals 0.5, 1 or 1.5, in place of 1.
 	uneven bool
 }
@@ -52,6 +54,9 @@ func (s sea) draw(tracks, steps int, seed uint64) *track.Set {
 			}
 			for range ticks {
 				velocity := s.flow(p).Add(eddy)
+				if s.strength != nil {
+					velocity = s.flow(p).Add(eddy.Scale(s.strength(p)))
+				}
 				if s.storm != nil && isStormy(p) {
 					velocity = s.storm(s.flow(p), eddy)
 				}

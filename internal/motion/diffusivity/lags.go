@@ -17,10 +17,11 @@ func (s *LagSum) add(other LagSum) {
 	*s = LagSum{s.Steps + other.Steps, s.time + other.time, s.product.Add(other.product)}
 }
 
-// appendRun sums steps that follow each other with no gap. A very long run counts as several
-// stretches, so that even a single track has a standard error.
+// A run of more steps than longestStretch counts as several stretches, so that even a single track has a standard error.
+const longestStretch = 2048
+
+// appendRun sums steps that follow each other with no gap.
 func (e *Estimator) appendRun(stretches [][]LagSum, run []transported) [][]LagSum {
-	const longestStretch = 2048
 	for first := 0; first < len(run); first += longestStretch {
 		var sums []LagSum
 		for _, lag := range e.Lags {
@@ -53,10 +54,14 @@ func sumLag(run []transported, origins int, lag float64) (sum LagSum) {
 		if lag == 0 {
 			moved = v
 		}
-		product := plane.Sym{XX: v.X * moved.X, XY: (v.X*moved.Y + v.Y*moved.X) / 2, YY: v.Y * moved.Y}
-		sum.add(LagSum{1, r.length, product.Scale(r.length)})
+		sum.add(LagSum{1, r.length, symmetricProduct(v, moved).Scale(r.length)})
 	}
 	return sum
+}
+
+// symmetricProduct is (v w' + w v') / 2.
+func symmetricProduct(v, w plane.Vec) plane.Sym {
+	return plane.Sym{XX: v.X * w.X, XY: (v.X*w.Y + v.Y*w.X) / 2, YY: v.Y * w.Y}
 }
 
 // A LagTotal is over stretches, with what the variance of a ratio estimator needs.
@@ -87,11 +92,14 @@ func (t *LagTotal) Add(s LagSum) {
 func (t *LagTotal) Mean() plane.Sym { return t.product.Scale(1 / t.time) }
 
 // Errors are the standard errors of the Mean's xx, xy, yy and half trace. They are NaN for a single stretch.
-func (t *LagTotal) Errors() (errs [4]float64) {
+func (t *LagTotal) Errors() [4]float64 { return t.errors(t.stretches) }
+
+// errors allows for the mean's having been fitted to so many independent units.
+func (t *LagTotal) errors(units float64) (errs [4]float64) {
 	for i, mean := range entries(t.Mean()) {
 		errs[i] = math.NaN()
-		if square := t.squares[i] - 2*mean*t.crosses[i] + mean*mean*t.timeSquare; t.stretches > 1 {
-			errs[i] = math.Sqrt(max(square, 0)*t.stretches/(t.stretches-1)) / t.time
+		if square := t.squares[i] - 2*mean*t.crosses[i] + mean*mean*t.timeSquare; units > 1 {
+			errs[i] = math.Sqrt(max(square, 0)*units/(units-1)) / t.time
 		}
 	}
 	return errs

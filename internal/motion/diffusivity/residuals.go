@@ -2,6 +2,8 @@
 package diffusivity
 
 import (
+	"iter"
+
 	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/meanflow"
@@ -84,9 +86,9 @@ type transported struct {
 	start, length float64
 	// displacement is the integral of the velocity up to the step's start.
 	velocity, displacement plane.Vec
-	// compass turns vectors to east and north at the step's start.
-	compass plane.Vec
-	counts  bool
+	// place is the step's start. There, chart turns vectors to the chart's axes, and compass to east and north.
+	place, chart, compass plane.Vec
+	counts                bool
 }
 
 // at is the integral of the velocity up to a time within the step.
@@ -96,25 +98,40 @@ func (r *transported) at(time float64) plane.Vec {
 
 // Sums returns the sums at each lag for each stretch of a track. Lag zero holds the variance.
 func (e *Estimator) Sums(t track.Track) (stretches [][]LagSum) {
-	chart, fold := e.scales.Chart, sampling.FoldOfID(t.ID)
-	// carried takes vectors from the start of the run to the chart's axes at the step.
-	carried, run := plane.NoTurn, make([]transported, 0, len(t.Points))
-	for valid := range e.scales.ValidSteps(t.Points) {
-		if valid.First {
-			stretches = e.appendRun(stretches, run)
-			run, carried = run[:0], plane.NoTurn
-		}
-		step := e.residual(t.Points, fold, valid)
-		r := transported{length: step.Intervals, velocity: step.Velocity.Turn(carried.Mirror()), compass: carried.Turn(chart.Compass(step.Place))}
-		if len(run) > 0 {
-			last := &run[len(run)-1]
-			r.start = last.start + last.length
-			r.displacement = last.at(r.start)
-		}
-		r.counts = e.origin == nil || e.origin.Holds(e.scales.Point(step.Place, 0), chart.Geographic)
-		run = append(run, r)
-		_, turn := chart.Displacement(step.Place, valid.To)
-		carried = carried.Turn(turn)
+	for run := range e.runs(t) {
+		stretches = e.appendRun(stretches, run)
 	}
-	return e.appendRun(stretches, run)
+	return stretches
+}
+
+// runs yields a track's steps, cut at its gaps. Each run lasts until the next.
+func (e *Estimator) runs(t track.Track) iter.Seq[[]transported] {
+	return func(yield func([]transported) bool) {
+		chart, fold := e.scales.Chart, sampling.FoldOfID(t.ID)
+		// carried takes vectors from the start of the run to the chart's axes at the step.
+		carried, run := plane.NoTurn, make([]transported, 0, len(t.Points))
+		for valid := range e.scales.ValidSteps(t.Points) {
+			if valid.First {
+				if !yield(run) {
+					return
+				}
+				run, carried = run[:0], plane.NoTurn
+			}
+			step := e.residual(t.Points, fold, valid)
+			r := transported{
+				length: step.Intervals, velocity: step.Velocity.Turn(carried.Mirror()),
+				place: step.Place, chart: carried, compass: carried.Turn(chart.Compass(step.Place)),
+			}
+			if len(run) > 0 {
+				last := &run[len(run)-1]
+				r.start = last.start + last.length
+				r.displacement = last.at(r.start)
+			}
+			r.counts = e.origin == nil || e.origin.Holds(e.scales.Point(step.Place, 0), chart.Geographic)
+			run = append(run, r)
+			_, turn := chart.Displacement(step.Place, valid.To)
+			carried = carried.Turn(turn)
+		}
+		yield(run)
+	}
 }
