@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/covary-go/covary/internal/parallel"
 )
@@ -105,13 +106,16 @@ func (b *Backtest) Break() {
 }
 
 // Update gives every method the next row, and returns the first one's result.
-func (b *Backtest) Update(row []float64) (Result, error) {
+func (b *Backtest) Update(row []float64) (Result, error) { return b.UpdateAt(time.Time{}, row) }
+
+// UpdateAt is the same for a row whose time is known, as in [Filter.UpdateAt].
+func (b *Backtest) UpdateAt(at time.Time, row []float64) (Result, error) {
 	judged, threads := b.scored >= b.options.Skip, b.options.Threads
 	if len(row) < 64 {
 		threads = 1 // a row takes less time than waking a thread
 	}
 	err := parallel.For(context.Background(), threads, len(b.candidates), func(_, k int) error {
-		return b.candidates[k].update(row, judged, b.options.Level)
+		return b.candidates[k].update(at, row, judged, b.options.Level)
 	})
 	first := b.candidates[0].result
 	if err != nil || math.IsNaN(first.LogDensity) {
@@ -126,7 +130,7 @@ func (b *Backtest) Update(row []float64) (Result, error) {
 	return first, nil
 }
 
-func (c *candidate) update(row []float64, judged bool, level float64) (err error) {
+func (c *candidate) update(at time.Time, row []float64, judged bool, level float64) (err error) {
 	f := c.filter
 	if judged && (c.minVariance == nil || c.sinceRebalancing >= len(row)/16) {
 		c.minVariance, err = f.MinimumVariance(1)
@@ -136,7 +140,7 @@ func (c *candidate) update(row []float64, judged bool, level float64) (err error
 		c.sinceRebalancing = 0
 	}
 	valueAtRisk, _ := f.portfolio.tail(level)
-	c.result, err = f.Update(row)
+	c.result, err = f.UpdateAt(at, row)
 	if err != nil || !judged || math.IsNaN(c.result.LogDensity) {
 		return err
 	}

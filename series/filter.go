@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/covary-go/covary/internal/linalg"
 	"github.com/covary-go/covary/internal/series/engine"
+	"github.com/covary-go/covary/internal/series/mean"
+	"github.com/covary-go/covary/internal/series/season"
 )
 
 // maxValue bounds a cell, so that sums of squares are finite.
@@ -17,7 +20,7 @@ const maxValue = 1e100
 type Filter struct {
 	names   []string
 	options Options
-	mean    meanModel
+	mean    *mean.Model
 	engine  engine.Engine
 
 	variables []variable
@@ -38,6 +41,7 @@ type Filter struct {
 	lastReturn      float64 // the standardised return of the portfolio
 
 	// Scratch.
+	regular []bool
 	matrix  []float64
 	inverse *linalg.Matrix
 }
@@ -85,15 +89,16 @@ func NewFilter(names []string, options Options) (*Filter, error) {
 		return nil, err
 	}
 	f := &Filter{
-		names: slices.Clone(names), options: options, mean: newMeanModel(options.Mean, d), engine: e,
-		variables: make([]variable, d), active: make([]bool, d),
+		names: slices.Clone(names), options: options, engine: e,
+		variables: make([]variable, d), active: make([]bool, d), regular: make([]bool, d),
 		recent: slices.Repeat([]float64{math.NaN()}, WarmUp*d), matrix: make([]float64, d*d),
 		values: make([]float64, d), centred: make([]float64, d), still: make([]bool, d), spacings: make([]float64, d),
 	}
+	f.mean = mean.New(f.active, options.Mean == ZeroMean)
 	for i := range f.variables {
 		f.variables[i] = variable{last: math.NaN(), level: math.NaN(), spacing: spacing{mean: 1}}
 		if options.skipsWarmUp() {
-			e.Start(i, f.mean.start(i, 0, 1, 0))
+			e.Start(i, f.mean.Start(i, 0, 1, 0))
 			f.setStatus(i, Active)
 			f.begun = true
 		}
@@ -110,10 +115,15 @@ func (f *Filter) Options() Options { return f.options }
 // Ready reports whether any variable has a forecast.
 func (f *Filter) Ready() bool { return slices.Contains(f.active, true) }
 
-// Update scores a row under the current forecast, and then learns from it. Once every variable has
-// started it does not allocate. After an error other than a row of the wrong length or a
-// [CellError], the filter is of no further use.
-func (f *Filter) Update(row []float64) (Result, error) {
+// Update scores a row under the current forecast, and then learns from it. It allocates only when
+// a variable, or a part of the mean, starts or stops. After an error other than a row of the wrong
+// length or a [CellError], the filter is of no further use.
+func (f *Filter) Update(row []float64) (Result, error) { return f.UpdateAt(time.Time{}, row) }
+
+// UpdateAt is [Filter.Update] for a row whose time is known, so that the mean can learn daily and
+// weekly cycles. They follow the wall clock in the time's own zone. The zero time is an unknown one: after
+// rows that had times, it stands for the next on their schedule.
+func (f *Filter) UpdateAt(at time.Time, row []float64) (Result, error) {
 	result := Result{LogDensity: math.NaN(), Percentile: math.NaN(), ESS: math.NaN(), Values: f.values}
 	if len(row) != len(f.names) {
 		return result, fmt.Errorf("the row has %d cells for %d variables", len(row), len(f.names))
@@ -127,6 +137,9 @@ func (f *Filter) Update(row []float64) (Result, error) {
 	f.convert(row)
 	f.followCopies()
 	present, holiday, stale := f.markStill()
+	if present && !at.IsZero() {
+		f.mean.SetTime(season.WallClock(at))
+	}
 	logScale, scored := f.centre(f.values)
 	f.scored = scored
 	if f.scored {
@@ -209,7 +222,7 @@ func (f *Filter) centre(values []float64) (logScale float64, scored bool) {
 			f.centred[i], scored = x, true
 		}
 	}
-	return f.mean.centre(f.centred), scored
+	return f.mean.Centre(f.centred), scored
 }
 
 // advance lets each variable learn its mean from the row, and start or stop.
@@ -217,7 +230,10 @@ func (f *Filter) advance() error {
 	d := len(f.names)
 	copy(f.recent[f.rows%WarmUp*d:], f.values)
 	f.rows++
-	f.mean.learn(f.values, f.still, f.active)
+	for i := range f.variables {
+		f.regular[i] = f.active[i] && !f.variables[i].spacing.intermittent
+	}
+	f.mean.Learn(f.values, f.still, f.regular)
 	for i, x := range f.values {
 		f.updateStatus(i, x)
 	}

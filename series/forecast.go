@@ -74,16 +74,17 @@ func (f *Filter) fillMatrix(horizon int) {
 	if f.begun {
 		f.engine.Covariance(f.matrix, horizon)
 	}
-	f.mean.inflate(f.matrix, horizon)
+	f.mean.Inflate(f.matrix, horizon)
 }
 
 // Mean appends to dst each variable's expected sum over the next horizon rows. It panics on a
 // horizon out of range.
 func (f *Filter) Mean(dst []float64, horizon int) []float64 {
 	mustBeHorizon(horizon)
+	sums := f.mean.Sums(horizon)
 	for i := range f.variables {
 		source, slope := f.basis(i)
-		mean := slope * f.mean.sum(source, horizon)
+		mean := slope * sums[source]
 		if source != i {
 			mean += float64(horizon) * f.variables[i].offset
 		}
@@ -145,7 +146,7 @@ func (f *Filter) volatility(dst *mat.SymDense, horizon int) {
 	if diagonal, ok := f.engine.(engine.Diagonal); ok && f.begun && horizon == 1 {
 		diagonal.Variances(f.matrix)
 		for i := range f.variables {
-			f.matrix[i] *= f.mean.inflation(i)
+			f.matrix[i] *= f.mean.Inflation(i)
 		}
 		step = 1
 	} else {

@@ -3,6 +3,7 @@ package series
 import (
 	"errors"
 	"math"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -60,9 +61,12 @@ func NewNetwork(f *Filter) (*Network, error) {
 }
 
 // Update is [Filter.Update], after which the network learns from the row too.
-func (n *Network) Update(row []float64) (Result, error) {
+func (n *Network) Update(row []float64) (Result, error) { return n.UpdateAt(time.Time{}, row) }
+
+// UpdateAt is the same for [Filter.UpdateAt].
+func (n *Network) UpdateAt(at time.Time, row []float64) (Result, error) {
 	f := n.filter
-	result, err := f.Update(row)
+	result, err := f.UpdateAt(at, row)
 	if err != nil || n.tracker == nil || !f.scored {
 		return result, err
 	}

@@ -80,7 +80,7 @@ func (f *Filter) state(c *record.Codec) {
 		f.variables[i].state(c, len(f.names))
 		f.active[i] = f.variables[i].status == Active
 	}
-	f.mean.state(c)
+	f.mean.State(c)
 	f.engine.State(c)
 	if c.Reading() {
 		p.sorted = slices.Sorted(slices.Values(p.history))

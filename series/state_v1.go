@@ -6,7 +6,9 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
+	"github.com/covary-go/covary/internal/series/mean"
 	"github.com/covary-go/covary/internal/series/record"
 )
 
@@ -60,6 +62,12 @@ func (r *v1Reader) symmetric(name string, n, stride int) {
 // migrateV1 is record.Cut for version 1. NewFilter must have accepted the header.
 func (h stateHeader) migrateV1(data []byte) (_ record.Record, rest []byte, ok bool) {
 	r, d := &v1Reader{data: data, record: record.Record{}}, len(h.Names)
+	// Its mean had only the short autoregressions, which are read below. The rest is a new model's.
+	for name, values := range record.Save(mean.New(make([]bool, d), h.Options.Mean == ZeroMean).State) {
+		if !strings.HasPrefix(name, "mean.") {
+			r.record[name] = values
+		}
+	}
 	r.ints("rows", "still_run", "begun")
 	r.floats(30*d, "recent_rows")
 	for i := range d {

@@ -118,6 +118,7 @@ func (f *Filter) setStatus(i int, status Status) {
 	}
 	if v.status == Active {
 		f.engine.Stop(i)
+		f.mean.Stop(i)
 	}
 	v.status, f.active[i] = status, status == Active
 	v.warmed, v.still = 0, 0
@@ -168,7 +169,7 @@ func (f *Filter) start(i int) {
 		f.setStatus(i, Constant)
 		return
 	}
-	variance = f.mean.start(i, mean, variance, v.warmed)
+	variance = f.mean.Start(i, mean, variance, v.warmed)
 	v.spacing.endWarmUp()
 	if f.findSource(i) {
 		f.setStatus(i, Copy)
@@ -222,7 +223,7 @@ func (f *Filter) followCopies() {
 			continue
 		}
 		source, implied := &f.variables[v.source], (x-v.offset)/v.slope
-		mean, variance := f.mean.usual(v.source)
+		mean, variance := f.mean.Usual(v.source)
 		if math.IsNaN(f.values[v.source]) {
 			f.values[v.source] = implied
 		} else if v.spanned == source.spanned && source.status != Copy &&

@@ -1,16 +1,25 @@
-package series
+package mean
 
-import "math"
+import (
+	"math"
+
+	"github.com/covary-go/covary/internal/series/record"
+)
 
 const (
 	// meanMemory is the most rows that the mean and its dynamics remember.
 	meanMemory = 2000
 	noiseRate  = 0.03
+	// A surprise is cut down to outlierSigmas. One of over glitchRatio times that is a glitch.
+	outlierSigmas = 6
+	glitchRatio   = 3
 	// A mean or a dynamic counts only so far as its chi-squared statistic exceeds these. Returns
 	// have little of either, and with many variables the noise in them is dear.
 	meanEvidence    = 4
 	dynamicEvidence = 15
 )
+
+func clip(x, limit float64) float64 { return min(max(x, -limit), limit) }
 
 // An autoregression forecasts one variable's mean: a running average, plus an AR(2) about it for a
 // variable that clearly has one, as sensors do. Its zero value forecasts zero.
@@ -116,14 +125,14 @@ func (c *autoregression) learn(x float64, still bool) {
 		level = c.level()
 	}
 	// An outlier is cut down to size, and a glitch passed over. A lasting rise in scale inflates the noise until it gets through.
-	limit := 6 * math.Sqrt(c.noise*inflation)
+	limit := outlierSigmas * math.Sqrt(c.noise*inflation)
 	surprise := x - level - deviation
-	if math.Abs(surprise) > 3*limit {
+	if math.Abs(surprise) > glitchRatio*limit {
 		c.noise += noiseRate * limit * limit / inflation
 		c.advance(math.NaN())
 		return
 	}
-	surprise = min(max(surprise, -limit), limit)
+	surprise = clip(surprise, limit)
 	y := deviation + surprise
 	a, b := c.lag[0], c.lag[1]
 	complete := c.known == len(c.lag)
@@ -179,4 +188,24 @@ func (c *autoregression) sumVariance(horizon int) float64 {
 	}
 	first, second := autoregression{phi: c.phi, lag: [2]float64{1, 0}}, autoregression{phi: c.phi, lag: [2]float64{0, 1}}
 	return c.lagVariance(first.sum(horizon), second.sum(horizon))
+}
+
+func (c *autoregression) state(codec *record.Codec) {
+	codec.Float("mean.count", &c.count)
+	codec.Float("mean.average", &c.average)
+	codec.Float("mean.variance", &c.variance)
+	codec.Float("mean.noise", &c.noise)
+	codec.Floats("mean.lags", c.lag[:])
+	codec.Floats("mean.coefficients", c.phi[:])
+	codec.Floats("mean.sums", c.sums[:])
+	codec.Int("mean.known_lags", &c.known)
+	codec.Floats("mean.lag_covariance", c.lagCovariance[:])
+	c.shift.state(codec, "mean")
+}
+
+func (s *levelShift) state(c *record.Codec, owner string) {
+	c.Int(owner+".shift_rows", &s.rows)
+	c.Float(owner+".shift_size", &s.size)
+	c.Float(owner+".shift_noise", &s.noise)
+	c.Require(s.rows >= 0 && s.rows < shiftRows)
 }
