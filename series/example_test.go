@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -162,4 +163,22 @@ func ExampleFilter_Filtered() {
 	// Output:
 	// rules out 0: true
 	// holds 0.7: true
+}
+
+// Given the times, the mean follows the day. This load peaks at 15 in the evening.
+func ExampleFilter_UpdateAt() {
+	filter, _ := series.NewFilter([]string{"load"}, series.Options{})
+	random := rand.New(rand.NewPCG(1, 2))
+	for hour := range 60*24 + 18 {
+		at := time.Date(2024, time.March, 1, hour, 0, 0, 0, time.UTC)
+		load := 10 + 0.1*random.NormFloat64()
+		if at.Hour() == 18 {
+			load += 5
+		}
+		if _, err := filter.UpdateAt(at, []float64{load}); err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Printf("the next hour %.0f, the next two %.0f\n", filter.Mean(nil, 1)[0], filter.Mean(nil, 2)[0])
+	// Output: the next hour 15, the next two 25
 }

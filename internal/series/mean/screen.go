@@ -117,7 +117,10 @@ type crossScreen struct {
 	squares        []float64
 }
 
-const crossScreenLags = 3
+const (
+	crossScreenLags = 3
+	crossShare      = 0.002
+)
 
 func newCrossScreen(d int) *crossScreen {
 	lags := linalg.Vector(crossScreenLags * d)
@@ -146,8 +149,9 @@ func (s *crossScreen) test() (found bool) {
 			}
 		}
 	}
-	// The largest of many statistics is twice their number's logarithm by chance.
-	found = significant(largest*s.rows-2*math.Log(float64(d*d)), 1, s.rows)
+	// The largest of many statistics is twice their number's logarithm by chance. And the more variables, the more
+	// a lead must explain to pay for all the other coefficients.
+	found = significant((largest-crossShare*float64(d))*s.rows-2*math.Log(float64(d*d)), 1, s.rows)
 	if s.rows > screenMemory {
 		s.rows /= 2
 		floats.Scale(0.5, s.products)

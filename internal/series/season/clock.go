@@ -132,14 +132,23 @@ func (c *Clock) Skipped(due, t float64) iter.Seq[float64] {
 		if !c.regular || c.week().Slots == 0 || c.last-c.laid < 2*float64(Daily) {
 			return
 		}
-		at := due
-		if earliest := t - (maxSkipped+1)*c.step; earliest > due {
-			at = c.Next(earliest)
+		count := c.rowsBetween(due, t)
+		if count > maxSkipped { // only the last of them
+			due = c.Next(t - (maxSkipped+1)*c.step)
+			count = c.rowsBetween(due, t)
 		}
-		for n := 0; n <= maxSkipped && at < t-c.step/2 && yield(at); n++ {
-			at = c.Next(at)
+		for n := 0; n < count && yield(due); n++ {
+			due = c.Next(due)
 		}
 	}
+}
+
+// rowsBetween counts the rows expected from the time due until a row at time t, up to one over maxSkipped.
+func (c *Clock) rowsBetween(due, t float64) (rows int) {
+	for ; rows <= maxSkipped && due < t-c.step/2; rows++ {
+		due = c.Next(due)
+	}
+	return rows
 }
 
 // State passes the clock through a codec.

@@ -38,7 +38,7 @@ func (c Cycle) Phase(t float64) float64 {
 // Slot is the one that holds time t, of so many equal parts of the cycle.
 func (c Cycle) Slot(t float64, slots int) int {
 	// A time on an edge must not fall short of it by rounding.
-	return int(c.Phase(t)*float64(slots)+1e-6) % slots
+	return int(uint(c.Phase(t)*float64(slots)+1e-6) % uint(slots))
 }
 
 // Resolved reports whether rows that are usually step seconds apart come at least twice in the cycle.
