@@ -2,7 +2,8 @@
 // a time and in constant memory.
 //
 // A [Filter] scores each row under the forecast made from earlier rows, and then learns from it.
-// Its default method is score-driven, and needs no tuning. A [Backtest] runs several methods side by side.
+// Its default method is score-driven, and needs no tuning. Given times by [Filter.UpdateAt], it also learns
+// daily and weekly seasons. A [Backtest] runs several methods side by side.
 //
 // Throughout, NaN is a missing cell, or a forecast that cannot be made yet. Matrices are true
 // covariances, in the units of the modelled values: the rows themselves, their log returns or their

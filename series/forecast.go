@@ -77,8 +77,8 @@ func (f *Filter) fillMatrix(horizon int) {
 	f.mean.Inflate(f.matrix, horizon)
 }
 
-// Mean appends to dst each variable's expected sum over the next horizon rows. It panics on a
-// horizon out of range.
+// Mean appends to dst each variable's expected sum over the next horizon rows. Where rows have had
+// times, these are taken to keep to their schedule. It panics on a horizon out of range.
 func (f *Filter) Mean(dst []float64, horizon int) []float64 {
 	mustBeHorizon(horizon)
 	sums := f.mean.Sums(horizon)

@@ -24,8 +24,8 @@ type stateHeader struct {
 	Options Options  `json:"options"`
 }
 
-// MarshalBinary returns all that the filter has learned, with its names and options. Its size does
-// not grow with the number of rows.
+// MarshalBinary returns all that the filter has learned, with its names and options. Its size has
+// a bound that does not depend on the number of rows.
 func (f *Filter) MarshalBinary() ([]byte, error) {
 	data, err := json.Marshal(stateHeader{stateVersion, f.names, f.options})
 	if err != nil {

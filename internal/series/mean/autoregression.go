@@ -21,7 +21,7 @@ const (
 
 func clip(x, limit float64) float64 { return min(max(x, -limit), limit) }
 
-// An autoregression forecasts one variable's mean: a running average, plus an AR(2) about it for a
+// An autoregression, the short one, forecasts one variable's mean: a running average, plus an AR(2) about it for a
 // variable that clearly has one, as sensors do. Its zero value forecasts zero.
 type autoregression struct {
 	count    float64

@@ -87,8 +87,9 @@ func (m *Model) inflateApart(covariance []float64, horizon int) {
 // inflateJointly replaces the covariance S by the mean of R'S R, where row j of R is the cumulative response to variable j.
 func (m *Model) inflateJointly(covariance []float64, horizon int) {
 	d, impulses := len(m.variables), m.impulses()
-	surprises, responses, term := linalg.NewGeneral(d), linalg.NewGeneral(d), linalg.NewGeneral(d)
-	sum, scratch := linalg.NewGeneral(d), linalg.NewGeneral(d)
+	surprises, responses := linalg.NewGeneral(d), linalg.NewGeneral(d)
+	term, sum := linalg.NewGeneral(d), linalg.NewGeneral(d)
+	scratch := linalg.NewGeneral(d)
 	paths := make([]jointResponse, d)
 	for j := range paths {
 		paths[j].path = m.newResponse()

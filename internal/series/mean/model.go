@@ -81,7 +81,7 @@ func (m *Model) Stop(i int) {
 	}
 }
 
-// SetTime gives the time of the next row, by the wall clock. Rows that were due before it count as missing for the long autoregressions.
+// SetTime gives the time of the next row, by the wall clock. Rows that were due before it count as missing.
 func (m *Model) SetTime(t float64) {
 	if m.zero || t == m.now && m.clock.Running() {
 		return

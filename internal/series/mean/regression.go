@@ -52,7 +52,8 @@ func newRegression(blocks []int, responses int) *regression {
 	r.products = linalg.New(n)
 	r.scaled, r.factor = linalg.NewGeneral(n), linalg.NewGeneral(n)
 	r.residual, r.whitening = linalg.NewGeneral(responses), linalg.NewGeneral(responses)
-	r.row, r.scales, r.shrinkage, r.rhs = linalg.Vector(n), linalg.Vector(n), linalg.Vector(n), linalg.Vector(n)
+	r.row, r.rhs = linalg.Vector(n), linalg.Vector(n)
+	r.scales, r.shrinkage = linalg.Vector(n), linalg.Vector(n)
 	r.coefficients = make([]float64, responses*r.regressors)
 	return r
 }
