@@ -57,7 +57,7 @@ func TestEveryLongCallHasACase(t *testing.T) {
 		timed[c.name] = true
 	}
 	found := 0
-	for _, dir := range []string{"motion", "panel", "report", "series", "series/session", "spd", "spd/spdfile", "table", "track", "track/spool"} {
+	for _, dir := range []string{"motion", "panel", "report", "series", "series/monitor", "series/session", "spd", "spd/spdfile", "table", "track", "track/spool"} {
 		for _, path := range must(filepath.Glob(filepath.Join("..", dir, "*.go"))) {
 			file := must(parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution))
 			for _, declaration := range file.Decls {

@@ -69,7 +69,7 @@ func (f *followJob) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	options := f.in.readOptions(cmd)
+	options := model.ReadOptions(f.in.readOptions(cmd))
 	options.Table.Live = true
 	options.Table.BadRow = func(fault *table.RowError) error {
 		notef(cmd, "skipped %v", fault)
@@ -112,7 +112,7 @@ func (f *followJob) start(model *motion.Model, rows *track.Rows) (err error) {
 
 // answer flushes once it has answered every point that has arrived, so no line waits for input.
 func (f *followJob) answer(cmd *cobra.Command, out *bufio.Writer, fixes *track.Fixes) error {
-	for _, reason := range [...]track.Reason{track.NoID, track.NoTime, track.NoPosition, track.OffTheGlobe} {
+	for _, reason := range [...]track.Reason{track.NoID, track.NoTime, track.NoPosition, track.OffTheGlobe, track.OverHorizon} {
 		if fresh := f.report.Dropped[reason] - f.noted[reason]; fresh > 0 {
 			notef(cmd, "skipped %s: %v", counted(fresh, "line"), reason)
 			f.noted[reason] += fresh

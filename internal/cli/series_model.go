@@ -39,11 +39,8 @@ func (m *seriesModel) addStateFlag(cmd *cobra.Command) {
 
 // start returns a session that is ready to run, for the caller to close. The output goes to outPath.
 func (m *seriesModel) start(cmd *cobra.Command, paths []string, outPath string) (*session.Session, error) {
-	switch {
-	case m.statePath != "" && (isStandardStream(m.statePath) || sameFile(m.statePath, outPath)):
-		return nil, usagef("--state needs a file of its own")
-	case m.statePath == "" && m.force:
-		return nil, usagef("--force needs --state")
+	if err := checkStateFlags(m.statePath, outPath, m.force); err != nil {
+		return nil, err
 	}
 	note := func(note string) { notef(cmd, "%s", note) }
 	s, err := session.Open(cmd.Context(), m.statePath, session.Options{Force: m.force, Note: note, Threads: m.options.Threads})

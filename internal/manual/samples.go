@@ -25,6 +25,7 @@ var samples = []string{
 	"motion diffusivity model.json tracks.csv",
 	"motion evaluate model.json tracks.csv",
 	"motion export model.json",
+	"motion fields model.json",
 	"motion forecast model.json tracks.csv --steps 2",
 	"motion forecast model.json tracks.csv --steps 2 --samples 2",
 	"motion label model.json tracks.csv",
@@ -41,6 +42,8 @@ var samples = []string{
 	"series forecast series.csv",
 	"series forecast series.csv --output none --weights equal --min-variance",
 	"series graph series.csv",
+	"series monitor series.csv --baseline 200",
+	"series monitor series.csv --baseline 200 --events",
 	"series simulate --rows 2 --names A,B",
 
 	"spd distance matrix.csv matrix.csv",

@@ -7,6 +7,7 @@ import (
 	"github.com/covary-go/covary/internal/series/record"
 	"github.com/covary-go/covary/panel"
 	"github.com/covary-go/covary/series"
+	"github.com/covary-go/covary/table"
 )
 
 // replayRows is how many rows can still be revised: a year of trading days.
@@ -23,6 +24,7 @@ type replayLog struct {
 	rows []loggedRow
 
 	options series.Options
+	format  table.TimeFormat
 	dated   bool
 	weights []float64 // those last recorded in this run
 	// next is a later checkpoint, from before rows[nextAt]. It bounds the rows held in a long run.
@@ -38,7 +40,7 @@ type loggedRow struct {
 
 // newReplayLog returns an empty log for a filter that has read as far as mark.
 func newReplayLog(f *series.Filter, mark *panel.Bookmark) *replayLog {
-	l := &replayLog{past: newSummary(len(f.Names())), options: f.Options(), dated: mark.TimeFormat.Dated()}
+	l := &replayLog{past: newSummary(len(f.Names())), options: f.Options(), format: mark.TimeFormat, dated: mark.TimeFormat.Dated()}
 	if mark.Last != nil {
 		l.past.last = *mark.Last
 	}
@@ -92,7 +94,7 @@ func (l *replayLog) replay(f *series.Filter, n int) (panel.Spacing, error) {
 			}
 		}
 		entry.AfterGap = spacing.Next(entry.Time, l.dated)
-		if _, err := update(f, entry.Row); err != nil {
+		if _, err := update(f, entry.Row, l.format); err != nil {
 			return spacing, err
 		}
 	}

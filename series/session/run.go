@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/covary-go/covary/panel"
 	"github.com/covary-go/covary/series"
+	"github.com/covary-go/covary/table"
 )
 
 // Hooks are what else Run does with each row. Any may be nil.
@@ -46,7 +48,7 @@ func (s *Session) run(ctx context.Context, model learner, hooks Hooks) error {
 		return errors.New("the session has not started")
 	}
 	notes := &rowNotes{Session: s, counts: map[string]int{}, begun: s.filter.Ready()}
-	beside := backgroundTest{test: hooks.Backtest, serial: s.options.Threads == 1}
+	beside := backgroundTest{test: hooks.Backtest, format: s.reader.TimeFormat(), serial: s.options.Threads == 1}
 	defer beside.running.Wait()
 	for row, err := range s.reader.Rows() {
 		if err != nil {
@@ -89,7 +91,7 @@ func (s *Session) learn(model learner, row panel.Row, before func() error) (resu
 			return result, err
 		}
 	}
-	result, err = update(model, row)
+	result, err = update(model, row, s.reader.TimeFormat())
 	if err != nil {
 		return result, fmt.Errorf("at %s: %w", s.reader.TimeFormat().Format(row.Time), err)
 	}
@@ -99,20 +101,25 @@ func (s *Session) learn(model learner, row panel.Row, before func() error) (resu
 // A learner is a filter, a network or a backtest.
 type learner interface {
 	Break()
-	Update(row []float64) (series.Result, error)
+	UpdateAt(at time.Time, row []float64) (series.Result, error)
 }
 
-// update gives a learner a row. No return spans a gap.
-func update(model learner, row panel.Row) (series.Result, error) {
+// update gives a learner a row, with its time if that is a date. No return spans a gap.
+func update(model learner, row panel.Row, format table.TimeFormat) (series.Result, error) {
 	if row.AfterGap {
 		model.Break()
 	}
-	return model.Update(row.Values)
+	var at time.Time
+	if format.Dated() {
+		at = format.Local(row.Time)
+	}
+	return model.UpdateAt(at, row.Values)
 }
 
 // A backgroundTest runs a backtest, if there is one, a block of rows behind the filter.
 type backgroundTest struct {
 	test    *series.Backtest
+	format  table.TimeFormat
 	serial  bool
 	block   []panel.Row
 	running sync.WaitGroup
@@ -136,7 +143,7 @@ func (b *backgroundTest) flush(ctx context.Context) {
 	b.running.Wait()
 	b.running.Go(func() {
 		for n := 0; n < len(block) && b.err == nil; n++ {
-			_, err := update(b.test, block[n])
+			_, err := update(b.test, block[n], b.format)
 			b.err = cmp.Or(err, ctx.Err())
 		}
 	})
