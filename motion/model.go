@@ -13,6 +13,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/classify"
 	"github.com/covary-go/covary/internal/motion/forecast"
 	"github.com/covary-go/covary/internal/motion/infer"
+	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/internal/motion/modelfile"
 	"github.com/covary-go/covary/internal/motion/plaza"
@@ -28,6 +29,8 @@ type Model struct {
 	// best is the member that labels and maps come from.
 	best  *model.Estimate
 	units *scaling.Reference
+	// journeys is nil if the model has none.
+	journeys *journey.Cutter
 	// These are made when first needed. bestAlone is the ensemble of that one member.
 	ensemble, bestAlone func() *infer.Ensemble
 	classEnsembles      func() []*infer.Ensemble
@@ -41,6 +44,7 @@ func newModel(c *modelfile.Contents, err error) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{contents: c, scales: c.Scales, best: c.Members[0], units: scaling.NewReference(c.Scales, c.Members[0])}
+	m.journeys = journey.NewCutter(c.Scales, c.Journeys)
 	m.ensemble = sync.OnceValue(func() *infer.Ensemble { return infer.EnsembleOf(c.Scales, c.Members) })
 	m.bestAlone = sync.OnceValue(func() *infer.Ensemble { return infer.EnsembleOf(c.Scales, c.Members[:1]) })
 	m.classEnsembles = sync.OnceValue(func() []*infer.Ensemble { return classify.Ensembles(c.Scales, c.Classifier.Members) })

@@ -12,6 +12,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/fit"
 	"github.com/covary-go/covary/internal/motion/forecast"
 	"github.com/covary-go/covary/internal/motion/infer"
+	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/internal/motion/modelfile"
 	"github.com/covary-go/covary/internal/motion/sampling"
@@ -28,6 +29,7 @@ func Fit(ctx context.Context, f *fit.Fitting, threads int) (*modelfile.Contents,
 	if err != nil {
 		return nil, err
 	}
+	c.Journeys = journey.Learn(c.Scales, f.Sample)
 	if refitShare(f.Sample.Steps, sampling.StepsIn(f.Sample.Pieces)) > 0 {
 		c.Fitted = new(f.Sample.Fingerprint)
 	}
@@ -56,6 +58,9 @@ func Update(ctx context.Context, old *modelfile.Contents, u *fit.Update, sample 
 		return nil, err
 	}
 	c.Trials, c.Fitted = model.Trials{}, nil
+	if old.Journeys != nil {
+		c.Journeys = old.Journeys.Update(c.Scales, sample, u.Keep)
+	}
 	ends, err := updateEnds(ctx, old, u, sample)
 	if err == nil {
 		err = c.SetEnds(ends)

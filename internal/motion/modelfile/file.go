@@ -11,6 +11,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/anomaly"
 	"github.com/covary-go/covary/internal/motion/classify"
 	"github.com/covary-go/covary/internal/motion/forecast"
+	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/internal/motion/model/feature"
 	"github.com/covary-go/covary/internal/motion/sampling"
@@ -47,6 +48,8 @@ type Contents struct {
 	Fitted *sampling.Fingerprint
 	// Ends is set by SetEnds. It is missing where the model does not know where tracks end.
 	Ends *survival.Counts
+	// Journeys is missing from a model that was fitted before there were any, and from a made-up one.
+	Journeys *journey.Atlas
 
 	// Opening these rounds and renormalises them, so they are kept for Save to write as they were.
 	spec       specRecord
@@ -114,7 +117,7 @@ func (c *Contents) record() *modelRecord {
 		header: header{formatName, Version()}, Scales: scalesRecord(*c.Scales), Spec: c.spec,
 		Covariance: covarianceNames[c.Global], NoiseWeight: c.NoiseWeight,
 		Members: c.members, Calibration: packCalibration(c), Classifier: c.classifier, Fitted: (*fingerprintRecord)(c.Fitted),
-		Ends: c.ends,
+		Ends: c.ends, Journeys: packJourneys(c.Journeys),
 	}
 	for i, size := range c.Trials.Sizes {
 		r.Trials = append(r.Trials, trialRecord{size.Fields, size.Nodes, c.Trials.Scores[i]})
@@ -140,6 +143,9 @@ func (r *modelRecord) open() (*Contents, error) {
 	}
 	if err == nil && r.Ends != nil {
 		c.Ends, err = r.Ends.unpack(model.Spec(r.Spec), len(c.Members))
+	}
+	if err == nil && r.Journeys != nil {
+		c.Journeys, err = r.Journeys.unpack()
 	}
 	if err == nil && r.Calibration != nil {
 		err = r.Calibration.unpack(c)

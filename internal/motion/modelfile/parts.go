@@ -6,11 +6,54 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/motion/anomaly"
 	"github.com/covary-go/covary/internal/motion/classify"
 	"github.com/covary-go/covary/internal/motion/forecast"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/stats"
 )
+
+type calibrationRecord struct {
+	HeldOut    *float64       `json:"heldOut,omitempty"`
+	GivenPast  [4]float64     `json:"givenPast"`
+	GivenPlace [4]float64     `json:"givenPlace"`
+	Steps      stats.Table    `json:"steps"`
+	Norms      []normRecord   `json:"norms"`
+	Statistics [7]stats.Table `json:"measures"`
+	Tracks     stats.Table    `json:"tracks"`
+	Visits     visitsRecord   `json:"visits"`
+	Intervals  [2][9]float64  `json:"widening"`
+}
+
+type normRecord struct {
+	Centre [7]float64 `json:"centre"`
+	Spread [7]float64 `json:"spread"`
+}
+
+type visitsRecord struct {
+	Grid   grid.Grid `json:"grid"`
+	Counts []float32 `json:"counts"`
+}
+
+type classifierRecord struct {
+	Classes      []classRecord     `json:"classes"`
+	SharedFields bool              `json:"sharedFields"`
+	Accuracy     float64           `json:"accuracy"`
+	Temperature  temperatureRecord `json:"temper"`
+	Speeds       [][20]float64     `json:"speeds"`
+	Members      [][]memberRecord  `json:"members"`
+}
+
+type classRecord struct {
+	Name   string `json:"name"`
+	Tracks int    `json:"tracks"`
+}
+
+type temperatureRecord struct {
+	Inverse  [3]float64 `json:"trust"`
+	Exponent float64    `json:"damping"`
+}
 
 func packCalibration(c *Contents) *calibrationRecord {
 	a := c.Anomaly

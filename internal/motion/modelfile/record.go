@@ -1,10 +1,8 @@
 package modelfile
 
 import (
-	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/sphere"
-	"github.com/covary-go/covary/internal/stats"
 	"github.com/covary-go/covary/track"
 )
 
@@ -29,6 +27,7 @@ type modelRecord struct {
 	Classifier  *classifierRecord  `json:"classifier,omitempty"`
 	Fitted      *fingerprintRecord `json:"fitted,omitempty"`
 	Ends        *endsRecord        `json:"ends,omitempty"`
+	Journeys    *journeysRecord    `json:"journeys,omitempty"`
 }
 
 // An endsRecord is on the finer grid of survival.Counts. Pooled is indexed by node, and ByField by node, member and field.
@@ -61,45 +60,4 @@ type trialRecord struct {
 type fingerprintRecord struct {
 	Digest uint64 `json:"digest,string"`
 	Steps  int    `json:"steps"`
-}
-
-type calibrationRecord struct {
-	HeldOut    *float64       `json:"heldOut,omitempty"`
-	GivenPast  [4]float64     `json:"givenPast"`
-	GivenPlace [4]float64     `json:"givenPlace"`
-	Steps      stats.Table    `json:"steps"`
-	Norms      []normRecord   `json:"norms"`
-	Statistics [7]stats.Table `json:"measures"`
-	Tracks     stats.Table    `json:"tracks"`
-	Visits     visitsRecord   `json:"visits"`
-	Intervals  [2][9]float64  `json:"widening"`
-}
-
-type normRecord struct {
-	Centre [7]float64 `json:"centre"`
-	Spread [7]float64 `json:"spread"`
-}
-
-type visitsRecord struct {
-	Grid   grid.Grid `json:"grid"`
-	Counts []float32 `json:"counts"`
-}
-
-type classifierRecord struct {
-	Classes      []classRecord     `json:"classes"`
-	SharedFields bool              `json:"sharedFields"`
-	Accuracy     float64           `json:"accuracy"`
-	Temperature  temperatureRecord `json:"temper"`
-	Speeds       [][20]float64     `json:"speeds"`
-	Members      [][]memberRecord  `json:"members"`
-}
-
-type classRecord struct {
-	Name   string `json:"name"`
-	Tracks int    `json:"tracks"`
-}
-
-type temperatureRecord struct {
-	Inverse  [3]float64 `json:"trust"`
-	Exponent float64    `json:"damping"`
 }

@@ -1,0 +1,49 @@
+package journey
+
+import (
+	"slices"
+
+	"github.com/covary-go/covary/internal/motion/sampling"
+	"github.com/covary-go/covary/track"
+)
+
+// A Stretch is as much of a track as a sample has without a break.
+type Stretch struct {
+	Points []track.Point
+	// Track indexes the sample's Tracks.
+	Track int
+	// CutStart and CutEnd are whether the track goes on beyond the stretch.
+	CutStart, CutEnd bool
+}
+
+// Stretches joins the pieces of a sample that follow one another.
+func Stretches(sample *sampling.Sample) (all []Stretch) {
+	isLast := make(map[*track.Point]bool, len(sample.Pieces))
+	for i, piece := range sample.Pieces {
+		isLast[&piece[0]] = sample.Origins[i].Last
+	}
+	complete := sampling.StepsIn(sample.Pieces) == sample.Steps
+	for number, pieces := range sample.Tracks() {
+		for i, piece := range pieces {
+			last := isLast[&piece[0]]
+			if i > 0 && pieces[i-1][len(pieces[i-1])-1] == piece[0] {
+				s := &all[len(all)-1]
+				s.Points = append(s.Points, piece[1:]...)
+				s.CutEnd = !last
+				continue
+			}
+			// A sample does not say which piece is a track's first. A lone last one is taken for the whole.
+			first := i == 0 && (complete || last)
+			all = append(all, Stretch{Points: slices.Clip(piece), Track: number, CutStart: !first, CutEnd: !last})
+		}
+	}
+	return all
+}
+
+// WholeTrips lists the trips of a stretch, less those that the sample cut short.
+func (c *Cutter) WholeTrips(s Stretch) []Trip {
+	_, trips := c.Cut(s.Points)
+	return slices.DeleteFunc(trips, func(t Trip) bool {
+		return s.CutStart && t.First == 0 || s.CutEnd && t.Last == len(s.Points)-1
+	})
+}

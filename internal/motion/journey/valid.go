@@ -1,0 +1,43 @@
+package journey
+
+import "math"
+
+// IsValid reports whether an atlas is one that Learn could have made.
+func (a *Atlas) IsValid() bool {
+	valid := a.Thresholds.IsValid() && len(a.Places) <= MaxPlaces &&
+		len(a.Events.Items) <= MaxEvents && isAmount(a.Events.Weight-1) &&
+		len(a.Trips.Items) <= MaxTrips && isAmount(a.Trips.Weight-1)
+	for _, p := range a.Places {
+		valid = valid && isAmount(p.Centre.Norm(), p.Starts, p.Ends, p.Stops, p.Stay) && p.Covariance.Scale(1/(a.Radius*a.Radius)).IsPositive()
+	}
+	for _, e := range a.Events.Items {
+		valid = valid && e.Cell.isValid() && e.Kind <= Mooring && isAmount(float64(e.Dwells)) && e.isStop() == (e.Dwells > 0)
+	}
+	for _, t := range a.Trips.Items {
+		valid = valid && t.Outline.IsValid() && isAmount(float64(t.Radii), float64(t.Dwells))
+	}
+	return valid
+}
+
+// IsValid reports whether its cells are in range.
+func (o *Outline) IsValid() bool {
+	valid := true
+	for _, cell := range o {
+		valid = valid && cell.isValid()
+	}
+	return valid
+}
+
+func (c Cell) isValid() bool {
+	return math.Abs(float64(c.X)) <= MaxCell && math.Abs(float64(c.Y)) <= MaxCell
+}
+
+// isAmount reports whether numbers are finite, and not negative.
+func isAmount(numbers ...float64) bool {
+	for _, x := range numbers {
+		if !(x >= 0 && x < 1e150) {
+			return false
+		}
+	}
+	return true
+}
