@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/covary-go/covary/internal/motion/anomaly"
+	"github.com/covary-go/covary/internal/motion/arrival"
 	"github.com/covary-go/covary/internal/motion/forecast"
 	"github.com/covary-go/covary/internal/motion/infer"
 	"github.com/covary-go/covary/internal/parallel"
@@ -17,6 +18,7 @@ type workspace struct {
 	infer.Filter
 	forecast forecast.Workspace
 	anomaly  anomaly.Workspace
+	arrival  arrival.Workspace
 }
 
 // eachTrack yields what job makes of each track, in order, working on several threads. A job gets

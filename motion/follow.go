@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/covary-go/covary/internal/motion/anomaly"
+	"github.com/covary-go/covary/internal/motion/arrival"
 	"github.com/covary-go/covary/internal/motion/feed"
 	"github.com/covary-go/covary/internal/motion/forecast"
 	"github.com/covary-go/covary/internal/motion/infer"
@@ -25,6 +26,8 @@ var (
 type FollowOptions struct {
 	// Forecast asks for a forecast from every point, if it has Steps, a Horizon or Alternatives.
 	Forecast ForecastOptions
+	// Arrival asks where and when each point's trip will end.
+	Arrival bool
 	// MaxTracks bounds the tracks that are kept; past it, the overdue go, and then the newest.
 	MaxTracks int
 }
@@ -42,13 +45,15 @@ type Follower struct {
 	scorer     *anomaly.Scorer
 	forecaster *forecast.Forecaster
 	clusterer  *forecast.Clusterer
+	arrivals   *arrival.Estimator
 	schedule   schedule
 	tracks     *feed.Tracks
 
-	space  workspace
-	scores []infer.Score
-	times  []float64
-	sight  Sighting
+	space   workspace
+	scores  []infer.Score
+	times   []float64
+	sight   Sighting
+	arrival Arrival
 }
 
 // A Sighting is what a Follower makes of a point.
@@ -64,6 +69,8 @@ type Sighting struct {
 	Predictions []Prediction
 	// Alternatives, if any were asked for, equal those of Model.Alternatives.
 	Alternatives []Alternative
+	// Arrival, if it was asked for, equals that of Model.Arrivals.
+	Arrival *Arrival
 }
 
 // Follow returns a follower with no tracks.
@@ -77,6 +84,12 @@ func (m *Model) Follow(o FollowOptions) (*Follower, error) {
 	}
 	f := &Follower{model: m, scorer: m.scorer(), schedule: s, tracks: feed.New(m.scales, cmp.Or(o.MaxTracks, DefaultMaxTracks))}
 	f.space.Ensemble = m.ensemble()
+	if o.Arrival {
+		f.arrivals, err = m.arrivalEstimator()
+		if err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case o.Forecast.Alternatives != 0:
 		_, f.clusterer, err = m.clusterer(o.Forecast)
@@ -116,7 +129,7 @@ func (f *Follower) Add(id string, p track.Point) (*Sighting, error) {
 	}
 	f.scores = f.space.Advance(f.scores[:0], &t.State, []track.Point{p})
 	s := &f.sight
-	*s = Sighting{StepScore{T: p.T, LogDensity: math.NaN(), Percentile: math.NaN()}, len(f.scores) > 0, s.Fields[:0], s.Predictions[:0], s.Alternatives[:0]}
+	*s = Sighting{StepScore{T: p.T, LogDensity: math.NaN(), Percentile: math.NaN()}, len(f.scores) > 0, s.Fields[:0], s.Predictions[:0], s.Alternatives[:0], nil}
 	if s.Stepped {
 		s.StepScore = StepScore{p.T, f.scores[0].LogDensity, f.scorer.Percentile(&f.scores[0]), f.scores[0].Fault}
 	}
@@ -129,6 +142,14 @@ func (f *Follower) Add(id string, p track.Point) (*Sighting, error) {
 	}
 	if f.clusterer != nil {
 		s.Alternatives = appendAlternatives(s.Alternatives, f.clusterer.Alternatives(&f.space.forecast, &t.State, f.times))
+	}
+	if f.arrivals != nil {
+		if t.Trip == nil {
+			t.Trip = new(arrival.State)
+		}
+		f.arrivals.Take(t.Trip, p)
+		f.arrival = arrivalOf(f.arrivals, &f.space.arrival, t.Trip)
+		s.Arrival = &f.arrival
 	}
 	f.tracks.Heard(t)
 	return s, nil

@@ -138,7 +138,7 @@ func (m *Model) Sample(ctx context.Context, tracks track.Source, o ForecastOptio
 		times, paths := s.times(nil, from.LastTime()), make([][]track.Point, s.paths)
 		forecaster.Predict(&w.forecast, from, times)
 		for i := range paths {
-			paths[i] = forecaster.Sample(make([]track.Point, 0, s.steps), &w.forecast, from, times, rng.Rand)
+			paths[i] = forecaster.PooledSample(make([]track.Point, 0, s.steps), &w.forecast, from, times, rng.Rand)
 		}
 		return TrackSamples{t, paths}
 	})

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/covary-go/covary/internal/motion/anomaly"
+	"github.com/covary-go/covary/internal/motion/arrival"
 	"github.com/covary-go/covary/internal/motion/calibrate"
 	"github.com/covary-go/covary/internal/motion/classify"
 	"github.com/covary-go/covary/internal/motion/forecast"
@@ -36,6 +37,7 @@ type Model struct {
 	classEnsembles      func() []*infer.Ensemble
 	scorer              func() *anomaly.Scorer
 	forecastModel       func() forecast.Model
+	arrivals            func() *arrival.Estimator
 }
 
 // newModel passes on an error, so that it can wrap whatever makes the contents.
@@ -49,8 +51,9 @@ func newModel(c *modelfile.Contents, err error) (*Model, error) {
 	m.bestAlone = sync.OnceValue(func() *infer.Ensemble { return infer.EnsembleOf(c.Scales, c.Members[:1]) })
 	m.classEnsembles = sync.OnceValue(func() []*infer.Ensemble { return classify.Ensembles(c.Scales, c.Classifier.Members) })
 	m.forecastModel = sync.OnceValue(func() forecast.Model {
-		return forecast.Model{Ensemble: m.ensemble(), Calibration: c.Intervals, Hazard: survival.NewHazard(c.Ends)}
+		return forecast.Model{Ensemble: m.ensemble(), Calibration: c.Intervals, Hazard: survival.NewHazard(c.Ends), Pool: c.Pool}
 	})
+	m.arrivals = sync.OnceValue(func() *arrival.Estimator { return arrival.NewEstimator(c.Arrivals, c.Scales, m.journeys) })
 	m.scorer = sync.OnceValue(func() *anomaly.Scorer {
 		calibration := c.Anomaly
 		if calibration == nil {

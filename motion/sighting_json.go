@@ -68,5 +68,20 @@ func (s *Sighting) AppendJSON(line []byte, id string, input *track.Report) []byt
 	if len(s.Alternatives) > 0 {
 		line = append(line, "}]}]"...)
 	}
+	if a := s.Arrival; a != nil {
+		line = append(line, `,"arrival":{"destination":`...)
+		if a.Destination == "" {
+			line = append(line, "null"...)
+		} else {
+			line = table.AppendJSONText(line, a.Destination)
+		}
+		number(`,"probability":`, a.Probability)
+		number(x, a.X)
+		number(y, a.Y)
+		number(`,"remaining":`, a.Remaining)
+		number(`,"remaining_low":`, a.RemainingLow)
+		number(`,"remaining_high":`, a.RemainingHigh)
+		line = append(line, '}')
+	}
 	return append(line, "}\n"...)
 }

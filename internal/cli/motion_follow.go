@@ -46,6 +46,7 @@ func newMotionFollow() *cobra.Command {
 	cmd.Flags().IntVar(&f.options.Forecast.Steps, "steps", 0, "forecast this many points from each point")
 	spanFlag(cmd, &f.horizon, "horizon", "forecast this `SPAN` of time from each point")
 	cmd.Flags().IntVar(&f.options.Forecast.Alternatives, "alternatives", 0, "add this many distinct paths, with their probabilities, to each forecast (of 12 steps by default)")
+	cmd.Flags().BoolVar(&f.options.Arrival, "arrival", false, "add where and when each point's trip will end")
 	cmd.Flags().IntVar(&f.options.MaxTracks, "max-tracks", motion.DefaultMaxTracks, "most tracks to hold; past it, the overdue and then the newest are forgotten")
 	seedFlag(cmd, &f.options.Forecast.Seed)
 	f.in.addFlags(cmd)

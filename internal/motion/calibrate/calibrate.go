@@ -13,6 +13,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/forecast"
 	"github.com/covary-go/covary/internal/motion/infer"
 	"github.com/covary-go/covary/internal/motion/journey"
+	"github.com/covary-go/covary/internal/motion/lanes"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/internal/motion/modelfile"
 	"github.com/covary-go/covary/internal/motion/sampling"
@@ -42,11 +43,22 @@ func Fit(ctx context.Context, f *fit.Fitting, threads int) (*modelfile.Contents,
 		return nil, err
 	}
 	v.ends = ends != nil
+	c.Arrivals, err = arrivalLearner(c, f.Sample, threads).Learn(ctx)
+	if err == nil {
+		v.analogues, err = learnAnalogues(ctx, c, f.Sample, threads)
+	}
+	if err != nil {
+		return nil, err
+	}
 	if err := v.run(ctx, f.Sample, Refitter(c, threads)); err != nil || len(v.tracks) == 0 {
 		return c, err
 	}
 	c.HeldOut = v.meanLogDensity()
 	c.Anomaly, c.Intervals = v.anomalies(f.Sample), forecast.NewCalibration(v.residuals)
+	if v.analogues.pool != nil {
+		c.Pool = v.analogues.pool.Learned(v.residuals)
+		c.Pool.Lanes = lanes.Learn(c.Scales, f.Sample.Pieces)
+	}
 	return c, nil
 }
 
@@ -64,6 +76,9 @@ func Update(ctx context.Context, old *modelfile.Contents, u *fit.Update, sample 
 	ends, err := updateEnds(ctx, old, u, sample)
 	if err == nil {
 		err = c.SetEnds(ends)
+	}
+	if err == nil {
+		err = updateForests(ctx, c, u, sample)
 	}
 	if err != nil {
 		return nil, err
@@ -91,7 +106,7 @@ func Simulated(s *forecast.Simulator) *anomaly.Calibration {
 	sample, v := sampling.Whole(pieces), &validation{Ensemble: s.Ensemble}
 	folds := sampling.NewFolds(sample.Tracks(), sampling.FoldCount)
 	for fold := range folds {
-		_ = v.add(context.Background(), anomaly.OutOfFold{}, nil, folds.AllBut(fold), stretches(folds[fold], sample)) // only a context can end it
+		_ = v.add(context.Background(), anomaly.OutOfFold{}, nil, folds.AllBut(fold), v.stretches(folds[fold], sample)) // only a context can end it
 	}
 	return v.anomalies(sample)
 }
@@ -105,6 +120,7 @@ type validation struct {
 	stride    int
 	// ends is whether the model has a hazard.
 	ends      bool
+	analogues heldOutAnalogues
 	tracks    []anomaly.Evidence
 	residuals []forecast.Residual
 }
@@ -130,7 +146,7 @@ func (v *validation) run(ctx context.Context, sample *sampling.Sample, refitter 
 			ends, err = countEnds(ctx, cmp.Or(refit.Ensemble, v.Ensemble), sample, sampling.Join(rest), nil, v.threads)
 		}
 		if err == nil {
-			err = v.add(ctx, refit, survival.NewHazard(ends), rest, stretches(folds[fold], sample))
+			err = v.add(ctx, refit, survival.NewHazard(ends), rest, v.stretches(folds[fold], sample))
 		}
 		if err != nil && !errors.Is(err, model.ErrNoSteps) {
 			return err
@@ -139,33 +155,43 @@ func (v *validation) run(ctx context.Context, sample *sampling.Sample, refitter 
 	return nil
 }
 
+// A stretch is held out, and lies in a period of the analogues.
+type stretch struct {
+	points sampling.Piece
+	period int
+}
+
 // stretches lists the pieces of some of a sample's tracks, cut shorter if the sample has too few to rank.
-func stretches(tracks []sampling.Track, sample *sampling.Sample) (cut []sampling.Piece) {
+func (v *validation) stretches(tracks []sampling.Track, sample *sampling.Sample) (cut []stretch) {
 	const enough, shortest = 100, 8
-	if len(sample.Pieces) >= enough {
-		return sampling.Join(tracks)
+	longest := sampling.MaxPiece
+	if len(sample.Pieces) < enough {
+		longest = max(sampling.StepsIn(sample.Pieces)/enough, shortest)
 	}
-	longest := max(sampling.StepsIn(sample.Pieces)/enough, shortest)
-	for _, piece := range sampling.Join(tracks) {
-		cut = slices.AppendSeq(cut, sampling.Pieces(piece, longest))
+	for _, t := range tracks {
+		for _, piece := range t {
+			for points := range sampling.Pieces(piece, longest) {
+				cut = append(cut, stretch{points, v.analogues.periods[&t[0][0]]})
+			}
+		}
 	}
 	return cut
 }
 
 // add scores pieces that the refit and the hazard have not seen.
-func (v *validation) add(ctx context.Context, refit anomaly.OutOfFold, hazard *survival.Hazard, seen []sampling.Track, pieces []sampling.Piece) error {
+func (v *validation) add(ctx context.Context, refit anomaly.OutOfFold, hazard *survival.Hazard, seen []sampling.Track, pieces []stretch) error {
 	visits := anomaly.NoVisits(v.Scales).With(0, v.Scales, seen, 1).Density()
-	unscaled := forecast.Model{Ensemble: cmp.Or(refit.Ensemble, v.Ensemble), Hazard: hazard}
-	forecaster := forecast.New(unscaled, forecast.CalibrationSteps, forecast.MaxSubsteps, forecast.DefaultPaths, 0)
+	unscaled := forecast.Model{Ensemble: cmp.Or(refit.Ensemble, v.Ensemble), Hazard: hazard, Pool: v.analogues.pool}
+	forecaster := forecast.New(unscaled, unscaled.ResidualSteps(), forecast.MaxSubsteps, forecast.DefaultPaths, 0)
 	tracks, residuals := make([]anomaly.Evidence, len(pieces)), make([][]forecast.Residual, len(pieces))
 	filters, spaces := make([]infer.Filter, parallel.Threads(v.threads)), make([]forecast.Workspace, parallel.Threads(v.threads))
 	err := parallel.For(ctx, v.threads, len(pieces), func(worker, i int) error {
-		f := &filters[worker]
+		f, points := &filters[worker], pieces[i].points
 		f.Ensemble = v.Ensemble
-		tracks[i].Gather(f, visits, new(infer.State), pieces[i])
-		refit.Correct(tracks[i].Scores, f, new(infer.State), pieces[i])
+		tracks[i].Gather(f, visits, new(infer.State), points)
+		refit.Correct(tracks[i].Scores, f, new(infer.State), points)
 		if v.forecasts {
-			residuals[i] = forecaster.Residuals(&spaces[worker], f, pieces[i], tracks[i].Scores, i%v.stride, v.stride)
+			residuals[i] = forecaster.OutOfBag(pieces[i].period).Residuals(&spaces[worker], f, points, tracks[i].Scores, i%v.stride, v.stride)
 		}
 		return nil
 	})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/fit"
 	"github.com/covary-go/covary/internal/motion/infer"
 	"github.com/covary-go/covary/internal/motion/model"
@@ -39,9 +38,7 @@ func updateEnds(ctx context.Context, old *modelfile.Contents, u *fit.Update, sam
 	if err != nil {
 		return nil, err
 	}
-	counts.Inherit(old.Ends, oldFields(u), func(place plane.Vec) float64 {
-		return u.Runs[0].PowerPrior.Kept[survival.Nearest(&old.Members[0].Grid, place)]
-	})
+	counts.Inherit(old.Ends, oldFields(u), keptAt(u))
 	return counts, nil
 }
 

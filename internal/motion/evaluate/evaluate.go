@@ -87,7 +87,7 @@ func (e *Evaluator) Track(f *infer.Filter, w *forecast.Workspace, t track.Track)
 		seen, future := window[:e.Observed], window[e.Observed:]
 		from, times := f.Absorb(new(infer.State), seen), forecast.TimesOf(future)
 		own.addWindow(f.Scales, future, e.forecaster.Predict(w, from, times), func(int) []track.Point {
-			return e.forecaster.Sample(path, w, from, times, rng.Rand)
+			return e.forecaster.PooledSample(path, w, from, times, rng.Rand)
 		})
 		baseline.addWindow(f.Scales, future, e.baseline.predict(seen, times), func(i int) []track.Point {
 			return e.baseline.path(path, seen, times, baselineTurns[i])

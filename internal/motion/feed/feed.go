@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/covary-go/covary/internal/motion/arrival"
 	"github.com/covary-go/covary/internal/motion/infer"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/track"
@@ -40,6 +41,8 @@ type Tracks struct {
 // A Track is one of them.
 type Track struct {
 	infer.State
+	// Trip is nil unless arrivals are asked for.
+	Trip *arrival.State
 	// started and heard are the counts of points at its first and its latest, and wait is the most that
 	// have come between two of its own.
 	started, heard, wait int

@@ -31,7 +31,7 @@ func NewClusterer(f *Forecaster, count, paths int, seed uint64) *Clusterer {
 }
 
 // Alternatives follows Predict, with the same arguments. The paths are weighted by their survival to the
-// last time, and scaled about the median as the ellipses are. The most probable comes first.
+// last time, and pooled and scaled about the median as the ellipses are. The most probable comes first.
 func (c *Clusterer) Alternatives(w *Workspace, from *infer.State, times []float64) []Alternative {
 	paths, clusters := &w.spread, &w.clusters
 	paths.start(c.Forecaster, from, &c.draws, 1)
@@ -47,6 +47,9 @@ func (c *Clusterer) Alternatives(w *Workspace, from *infer.State, times []float6
 			xs[i], ys[i] = float32(scaled.X), float32(scaled.Y)
 		}
 	}
+	if len(w.pooling.steps) > 0 {
+		w.poolClustered(c.Scales.Unit)
+	}
 	shares := clusters.fit(paths.weights, c.count)
 	alternatives := make([]Alternative, 0, len(shares))
 	points := make([]track.Point, 0, len(shares)*len(times))
@@ -56,7 +59,7 @@ func (c *Clusterer) Alternatives(w *Workspace, from *infer.State, times []float6
 		}
 		for step, offset := range clusters.centre(cluster) {
 			place, _ := c.Scales.Chart.Move(w.origins[step], offset.Scale(c.Scales.Unit))
-			points = append(points, c.Scales.Point(place, times[step]))
+			points = append(points, c.Scales.Point(w.pooling.inLane(step, place), times[step]))
 		}
 		alternatives = append(alternatives, Alternative{shares[cluster], slices.Clip(points[len(points)-len(times):])})
 	}

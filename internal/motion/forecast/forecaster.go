@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/covary-go/covary/internal/linalg/plane"
+	"github.com/covary-go/covary/internal/motion/forest"
 	"github.com/covary-go/covary/internal/motion/infer"
 	"github.com/covary-go/covary/internal/motion/kernel"
 	"github.com/covary-go/covary/internal/motion/model"
@@ -41,6 +42,8 @@ type Model struct {
 	// Without a Calibration paths are not scaled, and without a Hazard they all weigh the same.
 	Calibration *Calibration
 	Hazard      *survival.Hazard
+	// Pool is nil where forecasts are of the fields alone.
+	Pool *Pool
 }
 
 // A Forecaster turns the end of a track into predictions. Every track gets the same stratified draws,
@@ -50,12 +53,17 @@ type Forecaster struct {
 	// substeps bounds the steps of the model between two predictions.
 	substeps       int
 	median, spread stratified
+	// trees are those that analogues come from.
+	trees forest.Subset
 }
 
 // New returns a forecaster of at most that many steps.
 func New(m Model, steps, substeps, paths int, seed uint64) *Forecaster {
-	rng := stats.NewStream(seed)
-	return &Forecaster{m, substeps, newStratified(steps*substeps, paths, rng), newStratified(steps*substeps, (paths+1)/2, rng)}
+	rng, medianPaths := stats.NewStream(seed), paths
+	if m.Pool != nil { // the analogues take the place of some, and cost as much
+		medianPaths -= paths / 4
+	}
+	return &Forecaster{m, substeps, newStratified(steps*substeps, medianPaths, rng), newStratified(steps*substeps, (paths+1)/2, rng), forest.Whole}
 }
 
 // stratified is the randomness of some paths: what picks each one's first field, and the draws of each step.
@@ -99,10 +107,11 @@ type Workspace struct {
 	// origins has the place on the chart that the clusters' offsets are from, at each time.
 	clusters kMedians
 	origins  []plane.Vec
+	pooling  pooling
 }
 
-// A centre is what paths are scaled about at one time: the median, as a place on the chart and as an
-// offset from the paths' reference. The factor is the calibration's.
+// A centre is what paths are scaled about at one time: the fields' median, as a place on the chart and as
+// an offset from the paths' reference. The factor is the calibration's, or one if the pooling will scale them.
 type centre struct {
 	place, reference, offset plane.Vec
 	factor                   float64
@@ -114,17 +123,27 @@ func (f *Forecaster) Predict(w *Workspace, from *infer.State, times []float64) [
 	w.median.start(f, from, &f.median, medianNoise)
 	w.spread.start(f, from, &f.spread, 1)
 	w.ellipses, w.centres = w.ellipses[:0], w.centres[:0]
+	isPooled := w.pooling.start(f, from)
 	for _, goal := range times {
 		w.median.advance(goal)
 		w.spread.advance(goal)
 		c := centre{reference: w.median.Mean(w.median.weights), factor: 1}
 		c.place, c.offset = w.median.Median(c.reference, w.median.weights)
-		if f.Calibration != nil {
-			c.factor = f.Calibration.at(rowOf(from), (goal-from.LastTime())/f.Scales.Interval)
-		}
 		covariance, r90 := w.spread.Spread(c.reference, c.offset, w.spread.weights)
-		covariance = covariance.Scale(c.factor * c.factor).Turn(f.Scales.Chart.Compass(c.place))
-		w.ellipses = append(w.ellipses, Ellipse{f.Scales.Point(c.place, goal), covariance, r90})
+		place := c.place
+		switch {
+		case isPooled:
+			step := w.pooling.add(f, from, goal, c.place, covariance, r90)
+			w.pooling.keep(&w.spread, c.reference)
+			var turn plane.Vec
+			place, turn = f.Scales.Chart.Move(c.place, step.shift())
+			place = w.pooling.inLane(len(w.centres), place)
+			covariance = step.covariance().Turn(turn)
+		case f.Calibration != nil:
+			c.factor = atHorizon(f.Calibration[rowOf(from)][:], (goal-from.LastTime())/f.Scales.Interval)
+			covariance = covariance.Scale(c.factor * c.factor)
+		}
+		w.ellipses = append(w.ellipses, Ellipse{f.Scales.Point(place, goal), covariance.Turn(f.Scales.Chart.Compass(place)), r90})
 		w.centres = append(w.centres, c)
 	}
 	return w.ellipses

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/covary-go/covary/internal/motion/anomaly"
+	"github.com/covary-go/covary/internal/motion/arrival"
 	"github.com/covary-go/covary/internal/motion/classify"
 	"github.com/covary-go/covary/internal/motion/forecast"
 	"github.com/covary-go/covary/internal/motion/journey"
@@ -50,6 +51,10 @@ type Contents struct {
 	Ends *survival.Counts
 	// Journeys is missing from a model that was fitted before there were any, and from a made-up one.
 	Journeys *journey.Atlas
+	// Arrivals needs Journeys, and is missing where too few trips ended. Pool is missing without a memory or
+	// without Intervals. Both are missing from a model that was fitted before there were any.
+	Arrivals *arrival.Model
+	Pool     *forecast.Pool
 
 	// Opening these rounds and renormalises them, so they are kept for Save to write as they were.
 	spec       specRecord
@@ -117,7 +122,7 @@ func (c *Contents) record() *modelRecord {
 		header: header{formatName, Version()}, Scales: scalesRecord(*c.Scales), Spec: c.spec,
 		Covariance: covarianceNames[c.Global], NoiseWeight: c.NoiseWeight,
 		Members: c.members, Calibration: packCalibration(c), Classifier: c.classifier, Fitted: (*fingerprintRecord)(c.Fitted),
-		Ends: c.ends, Journeys: packJourneys(c.Journeys),
+		Ends: c.ends, Journeys: packJourneys(c.Journeys), Arrivals: packArrivals(c.Arrivals), Pool: packPool(c.Pool),
 	}
 	for i, size := range c.Trials.Sizes {
 		r.Trials = append(r.Trials, trialRecord{size.Fields, size.Nodes, c.Trials.Scores[i]})
@@ -147,6 +152,12 @@ func (r *modelRecord) open() (*Contents, error) {
 	if err == nil && r.Journeys != nil {
 		c.Journeys, err = r.Journeys.unpack()
 	}
+	if err == nil && r.Arrivals != nil {
+		c.Arrivals, err = r.Arrivals.unpack()
+	}
+	if err == nil && r.Pool != nil {
+		c.Pool, err = r.Pool.unpack(c.Scales)
+	}
 	if err == nil && r.Calibration != nil {
 		err = r.Calibration.unpack(c)
 	}
@@ -167,6 +178,8 @@ func (r *modelRecord) validate(c *Contents) error {
 		return errors.New("its chart does not suit its frame")
 	case r.Spec.Heading && !r.Spec.Autoregressive:
 		return errors.New("it has heading terms, and no memory")
+	case r.Arrivals != nil && r.Journeys == nil:
+		return errors.New("it has arrivals, and no journeys")
 	case r.NoiseWeight < 0:
 		return errors.New("its prior strength is negative")
 	case r.Covariance != covarianceNames[c.Global]:

@@ -28,6 +28,8 @@ type modelRecord struct {
 	Fitted      *fingerprintRecord `json:"fitted,omitempty"`
 	Ends        *endsRecord        `json:"ends,omitempty"`
 	Journeys    *journeysRecord    `json:"journeys,omitempty"`
+	Arrivals    *arrivalsRecord    `json:"arrivals,omitempty"`
+	Pool        *poolRecord        `json:"pool,omitempty"`
 }
 
 // An endsRecord is on the finer grid of survival.Counts. Pooled is indexed by node, and ByField by node, member and field.

@@ -1,0 +1,111 @@
+package analogue
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/covary-go/covary/internal/linalg/plane"
+	"github.com/covary-go/covary/internal/motion/forest"
+	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/sampling"
+	"github.com/covary-go/covary/track"
+)
+
+// A Learner learns from the periods of a sample, which are the forest's folds.
+type Learner struct {
+	Scales  *model.Scales
+	Periods sampling.Folds
+	// Weight is the sample's.
+	Weight           float64
+	Members, Threads int
+}
+
+// design tells outcomes apart at 4, 10, 22 and 61 intervals. A model of one member was chosen for its speed,
+// and gets a small forest.
+func (l *Learner) design() *forest.Design {
+	d := &forest.Design{
+		Features: numFeatures, Trees: 20, Leaves: 4500, Slots: 2, Clusters: 6000,
+		Parts: [...]forest.Part{{Index: 3, Weight: 0.5}, {Index: 6, Weight: 0.4}, {Index: 11, Weight: 0.15}, {Index: 18, Weight: 0.04}},
+	}
+	if l.Members == 1 {
+		d.Trees, d.Leaves, d.Clusters = 10, 1000, 2000
+	}
+	return d
+}
+
+// Learn is nil unless every period has an example.
+func (l *Learner) Learn(ctx context.Context) (*forest.Forest, error) {
+	e := l.examples(func(plane.Vec) float64 { return 0 })
+	if !e.FillsFolds() {
+		return nil, nil
+	}
+	return forest.Grow(ctx, l.design(), e, l.Threads)
+}
+
+// Update returns a forest that has learned from the sample too. It keeps a share of the old evidence in all,
+// and keptAt a place on the chart.
+func (l *Learner) Update(ctx context.Context, old *forest.Forest, keep float64, keptAt func(plane.Vec) float64) (*forest.Forest, error) {
+	e := l.examples(keptAt)
+	if old.IsOutweighed(e, keep) {
+		return forest.Grow(ctx, l.design(), e, l.Threads)
+	}
+	return old.Update(l.design(), e, keep), nil
+}
+
+// A moment is a track at one of its points.
+type moment struct {
+	// rest is that point and those that follow with no gap or fault, on the chart.
+	rest     []track.Point
+	velocity plane.Vec
+	// knots counts those that the rest lasts to.
+	knots int
+}
+
+// futures are the forest.Outcomes of moments.
+type futures struct {
+	*model.Scales
+	moments []moment
+}
+
+func (f *futures) Len(row int) int { return f.moments[row].knots }
+
+func (f *futures) At(row, knot int) plane.Vec {
+	m := &f.moments[row]
+	goal := m.rest[0].T + knots[knot]*f.Interval
+	next, _ := slices.BinarySearchFunc(m.rest[:len(m.rest)-1], goal, func(p track.Point, t float64) int { return cmp.Compare(p.T, t) })
+	next = max(next, 1)
+	before, after := m.rest[next-1], m.rest[next]
+	moved := f.Offset(m.rest[0], after)
+	if after.T != goal {
+		moved = moved.Toward(f.Offset(m.rest[0], before), (after.T-goal)/(after.T-before.T))
+	}
+	return moved.Scale(1 / f.Unit).Sub(m.velocity.Scale(carried[knot])).Scale(1 / resolution)
+}
+
+// examples has one for each point that follows a step, and that its track outlasts by an interval.
+func (l *Learner) examples(keptAt func(plane.Vec) float64) *forest.Examples {
+	s := l.Scales
+	f := &futures{Scales: s}
+	e := &forest.Examples{Outcomes: f, Weight: l.Weight}
+	path := 0
+	for fold, tracks := range l.Periods {
+		for _, piece := range sampling.Join(tracks) {
+			for run := range unbrokenRuns(s, piece) {
+				path++
+				for i := range run.points {
+					lasts := (run.points[len(run.points)-1].T - run.points[i].T) / s.Interval
+					count, _ := slices.BinarySearch(knots[:], lasts*(1+1e-3))
+					if count == 0 {
+						break
+					}
+					features := featuresOf(s, &run.histories[i])
+					f.moments = append(f.moments, moment{run.points[i:], run.histories[i].Smoothed, count})
+					e.Features = append(e.Features, features[:]...)
+					e.Sources = append(e.Sources, forest.Source{Fold: fold, Path: path, Kept: keptAt(run.histories[i].Place)})
+				}
+			}
+		}
+	}
+	return e
+}

@@ -1,0 +1,112 @@
+package arrival
+
+import (
+	"context"
+	"slices"
+
+	"github.com/covary-go/covary/internal/motion/forest"
+	"github.com/covary-go/covary/internal/motion/journey"
+	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/sampling"
+	"github.com/covary-go/covary/internal/stats"
+)
+
+// FewestTrips is how many must end in a sample for arrivals to be learned.
+const FewestTrips = 10
+
+// A Learner learns from the trips of a sample, as an atlas cuts them.
+type Learner struct {
+	Scales           *model.Scales
+	Atlas            *journey.Atlas
+	Sample           *sampling.Sample
+	Members, Threads int
+}
+
+// design counts an error of a tenth of a usual range like one of a quarter in the time. A model of one member
+// was chosen for its speed, and gets a small forest.
+func (l *Learner) design() *forest.Design {
+	d := &forest.Design{
+		Features: numFeatures, Trees: 30, Leaves: 1500, Slots: 3, Clusters: 4000,
+		Parts: [4]forest.Part{{Index: endPair, Weight: 1.0 / placeParts}, {Index: timePair, Weight: 0.4 / timeParts}},
+	}
+	if l.Members == 1 {
+		d.Trees, d.Leaves, d.Clusters = 10, 500, 1000
+	}
+	return d
+}
+
+// estimator has no forest yet, and serves to follow tracks.
+func (l *Learner) estimator(duration float64) *Estimator {
+	return &Estimator{Model: &Model{Duration: duration}, Cutter: journey.NewCutter(l.Scales, l.Atlas), scales: l.Scales}
+}
+
+// Learn is nil if too few trips end.
+func (l *Learner) Learn(ctx context.Context) (*Model, error) {
+	var durations []float64
+	for _, leg := range l.estimator(l.Scales.Interval).legsOf(l.Sample) {
+		if leg.isTrip() {
+			durations = append(durations, leg.end.T-leg.states[0].Origin.T)
+		}
+	}
+	if len(durations) < FewestTrips {
+		return nil, nil
+	}
+	e := l.estimator(stats.LowerQuantile(durations, 0.5))
+	return l.grow(ctx, e, e.examplesOf(e.legsOf(l.Sample), l.Sample.Weight(), 0))
+}
+
+func (l *Learner) grow(ctx context.Context, e *Estimator, examples *forest.Examples) (m *Model, err error) {
+	e.Forest, err = forest.Grow(ctx, l.design(), examples, l.Threads)
+	if err != nil {
+		return nil, err
+	}
+	NewEstimator(e.Model, l.Scales, e.Cutter).calibrate(examples)
+	return e.Model, nil
+}
+
+// Update returns a model that has learned from the sample too, and kept a share of an old one's evidence. The
+// old one may be nil. Its calibration stands, unless it is outweighed.
+func (l *Learner) Update(ctx context.Context, old *Model, keep float64) (*Model, error) {
+	if old == nil {
+		return l.Learn(ctx)
+	}
+	e := l.estimator(old.Duration)
+	legs := e.legsOf(l.Sample)
+	examples := e.examplesOf(legs, l.Sample.Weight(), keep)
+	if len(legs) >= FewestTrips && old.Forest.IsOutweighed(examples, keep) {
+		return l.grow(ctx, e, examples)
+	}
+	updated := *old
+	updated.Forest = old.Forest.Update(l.design(), examples, keep)
+	return &updated, nil
+}
+
+// calibrate sets the widening and the corrections, from some examples as seen by the trees that were not
+// shown them.
+func (e *Estimator) calibrate(examples *forest.Examples) {
+	const enough, priorWeight = 3000, 20
+	var w Workspace
+	var early, late []float64
+	var weights [len(e.Corrections)]float64
+	for row := 0; row < len(examples.Sources); row += 1 + len(examples.Sources)/enough {
+		v := e.vote(&w, forest.OutOfBag(examples.Sources[row].Fold), examples.Features[row*numFeatures:][:numFeatures])
+		miss := examples.At(row, timePair).X - v.time
+		early, late = append(early, -miss/v.below), append(late, miss/v.above)
+		excess := -v.share
+		if e.PlaceAt(e.endOf(forest.Outcome{examples.At(row, endPair)})) == v.place {
+			excess++
+		}
+		below, weight := e.correctionAt(v.share)
+		for i, weight := range [...]float64{1 - weight, weight} {
+			e.Corrections[below+i] += weight * excess
+			weights[below+i] += weight
+		}
+	}
+	for i, weight := range weights {
+		e.Corrections[i] /= weight + priorWeight
+	}
+	for i, misses := range [...][]float64{early, late} {
+		slices.Sort(misses)
+		e.Widening[i] = min(max(stats.Quantile(misses, 0.95), 0), maxWidening)
+	}
+}
