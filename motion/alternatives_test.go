@@ -123,7 +123,7 @@ func TestPathsAreWeightedBySurvival(t *testing.T) {
 func TestSamplesAndAlternativesAreScaledAsTheEllipsesAre(t *testing.T) {
 	eachSetting(t, func(t *testing.T, s setting, m *Model) {
 		m = changed(m, func(c *modelfile.Contents) {
-			c.Intervals = new(forecast.Calibration)
+			c.Intervals, c.Pool = new(forecast.Calibration), nil
 			for i := range c.Intervals[0] {
 				c.Intervals[0][i], c.Intervals[1][i] = 1.8, 1.8
 			}

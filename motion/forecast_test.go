@@ -72,7 +72,7 @@ func eachSetting(t *testing.T, test func(*testing.T, setting, *Model)) {
 
 func TestForecastAgreesWithSamples(t *testing.T) {
 	eachSetting(t, func(t *testing.T, s setting, m *Model) {
-		m = changed(m, func(c *modelfile.Contents) { c.Intervals = nil })
+		m = changed(m, func(c *modelfile.Contents) { c.Intervals, c.Pool = nil, nil })
 		// Rare switches of field rule the mean square, which scatters by 0.2 over 8,000 paths.
 		set, options := s.walkers(1, 4), ForecastOptions{Steps: 6, Paths: 100_000}
 		set.Tracks[0].Points = set.Tracks[0].Points[:8]

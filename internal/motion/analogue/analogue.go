@@ -16,8 +16,11 @@ const Reach = 128
 // knots are the times ahead of an outcome's pairs. Between them a path is straight.
 var knots = [...]float64{1, 2, 3, 4, 6, 8, 10, 12, 14, 16, 19, 22, 26, 30, 35, 40, 46, 53, 61, 70, 81, 94, 110, Reach}
 
-// An outcome is a track's displacement at each knot that it lasts to, less what its own velocity carries it,
-// in this share of the model's unit.
+// An outcome has a track's velocity. It then has its displacement at each knot that it lasts to, less what
+// that velocity carries it.
+const velocityPair, firstKnot = 0, 1
+
+// resolution is an outcome's unit, in the model's.
 const resolution = 1.0 / 64
 
 // carried is the time for which a track's own velocity counts, by each knot. It fades over three intervals,
@@ -46,7 +49,9 @@ func featuresOf(s *model.Scales, h *model.History) [numFeatures]float64 {
 }
 
 // Unpack opens a saved forest of analogues.
-func Unpack(p *forest.Packed) (*forest.Forest, error) { return p.Unpack(numFeatures, 1, len(knots)) }
+func Unpack(p *forest.Packed) (*forest.Forest, error) {
+	return p.Unpack(numFeatures, firstKnot+1, firstKnot+len(knots))
+}
 
 // A Set is the analogues of one track. It is one thread's space.
 type Set struct {
@@ -64,6 +69,23 @@ func (a *Set) Find(f *forest.Forest, trees forest.Subset, s *model.Scales, h *mo
 	features := featuresOf(s, h)
 	a.outcomes = f.Draw(a.outcomes, trees, features[:])
 	slices.SortStableFunc(a.outcomes, func(p, q forest.Outcome) int { return len(q) - len(p) })
+}
+
+// Likeness falls from one to zero as the track's velocity leaves the range of the analogues', of which there
+// must be some. A forest finds analogues for any track, however unlike all that it has seen.
+func (a *Set) Likeness() float64 {
+	// It is a half at that many standard deviations from their mean, each at least that share of a usual speed.
+	const halfAt, leastDeviation = 2.5, 0.05
+	var sum plane.Vec
+	squares, count := 0.0, float64(len(a.outcomes))
+	for _, o := range a.outcomes {
+		excess := o[velocityPair].Scale(resolution).Sub(a.velocity)
+		sum = sum.Add(excess)
+		squares += excess.Dot(excess)
+	}
+	bias := sum.Dot(sum) / (count * count)
+	ratio := bias / (halfAt * halfAt * (max(squares/count-bias, 0) + leastDeviation*leastDeviation))
+	return 1 / (1 + ratio*ratio)
 }
 
 // Len counts them.
@@ -92,6 +114,7 @@ func (a *Set) At(dst []plane.Vec, intervals float64) []plane.Vec {
 	}
 	own := a.velocity.Scale(early*carried[before] + late*carried[after])
 	for _, o := range a.outcomes {
+		o = o[firstKnot:]
 		if len(o) <= after {
 			break
 		}

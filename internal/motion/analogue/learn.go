@@ -26,7 +26,9 @@ type Learner struct {
 func (l *Learner) design() *forest.Design {
 	d := &forest.Design{
 		Features: numFeatures, Trees: 20, Leaves: 4500, Slots: 2, Clusters: 6000,
-		Parts: [...]forest.Part{{Index: 3, Weight: 0.5}, {Index: 6, Weight: 0.4}, {Index: 11, Weight: 0.15}, {Index: 18, Weight: 0.04}},
+		Parts: [...]forest.Part{
+			{Index: firstKnot + 3, Weight: 0.5}, {Index: firstKnot + 6, Weight: 0.4}, {Index: firstKnot + 11, Weight: 0.15}, {Index: firstKnot + 18, Weight: 0.04},
+		},
 	}
 	if l.Members == 1 {
 		d.Trees, d.Leaves, d.Clusters = 10, 1000, 2000
@@ -68,10 +70,13 @@ type futures struct {
 	moments []moment
 }
 
-func (f *futures) Len(row int) int { return f.moments[row].knots }
+func (f *futures) Len(row int) int { return firstKnot + f.moments[row].knots }
 
-func (f *futures) At(row, knot int) plane.Vec {
-	m := &f.moments[row]
+func (f *futures) At(row, pair int) plane.Vec {
+	m, knot := &f.moments[row], pair-firstKnot
+	if pair == velocityPair {
+		return m.velocity.Scale(1 / resolution)
+	}
 	goal := m.rest[0].T + knots[knot]*f.Interval
 	next, _ := slices.BinarySearchFunc(m.rest[:len(m.rest)-1], goal, func(p track.Point, t float64) int { return cmp.Compare(p.T, t) })
 	next = max(next, 1)

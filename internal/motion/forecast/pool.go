@@ -17,7 +17,8 @@ import (
 //
 //	m + a W (f - m), for the gain W = M (M + F/2)^-1 and a weight a from 0 to 1.
 //
-// So the analogues count most along the axis on which they agree, which is across a lane.
+// So the analogues count most along the axis on which they agree, which is across a lane. W is scaled
+// down by their analogue.Set.Likeness.
 type Pool struct {
 	Analogues *forest.Forest
 	// Lanes is nil where no traffic keeps to any.
@@ -42,6 +43,7 @@ func (p *Pool) IsValid() bool {
 // A pooling is a workspace's part in it, for the last Predict. It has no steps if that was not pooled.
 type pooling struct {
 	analogues analogue.Set
+	likeness  float64
 	steps     []pooledStep
 	// lanes is nil for a track that is at rest, or that has left them.
 	lanes *lanes.Mask
@@ -56,7 +58,7 @@ type pooling struct {
 type pooledStep struct {
 	// analogues has none if too few of them last. The pull then stays that of the step before.
 	analogues []plane.Vec
-	// own is M, and inverse that of M + F/2.
+	// own is M, and inverse that of M + F/2, times the likeness.
 	own, inverse plane.Sym
 	// pull is W (f - m), and pooled the mean square about the pooled median. Both are for a weight of one.
 	pull   plane.Vec
@@ -82,7 +84,7 @@ func (p *pooling) inLane(step int, place plane.Vec) plane.Vec {
 		return place
 	}
 	s := &p.steps[step]
-	return place.Toward(p.lanes.Nearest(place, math.Sqrt(s.own.Trace())), s.weight)
+	return place.Toward(p.lanes.Nearest(place, math.Sqrt(s.own.Trace())), s.weight*p.likeness)
 }
 
 // start reports whether a track has analogues.
@@ -97,6 +99,7 @@ func (p *pooling) start(f *Forecaster, from *infer.State) bool {
 	if p.analogues.Len() == 0 {
 		return false
 	}
+	p.likeness = p.analogues.Likeness()
 	if rowOf(from) == movingRow && !f.Pool.Lanes.IsAstray(from.Place) {
 		p.lanes = f.Pool.Lanes
 	}
@@ -119,7 +122,7 @@ func (p *pooling) add(f *Forecaster, from *infer.State, goal float64, median pla
 		for i, offset := range offsets {
 			offsets[i] = offset.Scale(f.Scales.Unit).Sub(moved).Turn(turn)
 		}
-		s.take(offsets, stats.SpatialMedian(offsets, iterations))
+		s.take(offsets, stats.SpatialMedian(offsets, iterations), p.likeness)
 	case len(p.steps) > 0:
 		s.pull = p.steps[len(p.steps)-1].pull
 	}
@@ -128,15 +131,16 @@ func (p *pooling) add(f *Forecaster, from *infer.State, goal float64, median pla
 }
 
 // take pools some analogues and their median. The mean squares are pooled as the medians are: M + W (F - M).
-func (s *pooledStep) take(analogues []plane.Vec, median plane.Vec) {
+func (s *pooledStep) take(analogues []plane.Vec, median plane.Vec, likeness float64) {
 	var square plane.Sym
 	for _, offset := range analogues {
 		square = square.Add(offset.Sub(median).Outer())
 	}
 	s.analogues = analogues
-	s.inverse = s.own.Add(square.Scale(analogueVariance / float64(len(analogues)))).Inverse()
+	inverse := s.own.Add(square.Scale(analogueVariance / float64(len(analogues)))).Inverse()
+	s.inverse = inverse.Scale(likeness)
 	s.pull = s.gain(median)
-	s.pooled = s.own.Sub(s.own.Around(s.inverse)).Scale(1 + 1/analogueVariance)
+	s.pooled = s.own.Toward(s.own.Sub(s.own.Around(inverse)).Scale(1+1/analogueVariance), likeness)
 }
 
 // keep records the spread's paths at the latest step, as offsets from a reference.
