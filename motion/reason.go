@@ -23,12 +23,16 @@ const (
 	Erratic
 	// DataFault is a jump too fast to be real, or a lone point far off the track.
 	DataFault
+	// Stopped is a stop where tracks seldom stop, or for far longer than they do there.
+	Stopped
+	// UnusualRoute is a trip that is far from all but one or two others, though its steps are usual.
+	UnusualRoute
 )
 
 // ReasonPercentile is the least percentile that is given a reason.
 const ReasonPercentile = 90
 
-var reasonNames = enum.Names[Reason]{"", "wrong way", "wrong speed", "unvisited place", "erratic", "data fault"}
+var reasonNames = enum.Names[Reason]{"", "wrong way", "wrong speed", "unvisited place", "erratic", "data fault", "stopped", "unusual route"}
 
 func (r Reason) String() string { return reasonNames.String(r) }
 
@@ -38,11 +42,15 @@ func (r Reason) MarshalText() ([]byte, error) { return reasonNames.Marshal(r) }
 // UnmarshalText takes the reason's name.
 func (r *Reason) UnmarshalText(text []byte) error { return reasonNames.Unmarshal(r, text) }
 
-// reasonFor names the cause of a track's worst stretch.
-func reasonFor(s *anomaly.Scorer, found anomaly.Finding, points []track.Point) Reason {
+// reasonFor names the cause of a track's oddness.
+func reasonFor(s *anomaly.Scorer, blame anomaly.Aspect, found anomaly.Finding, points []track.Point) Reason {
 	switch {
-	case found.Cause == anomaly.Fault || s.HasSpike(points, found.Worst):
+	case blame == anomaly.Stops:
+		return Stopped
+	case blame == anomaly.Steps && found.Cause == anomaly.Fault || s.HasSpike(points, found.Worst):
 		return DataFault
+	case blame == anomaly.Trips:
+		return UnusualRoute
 	case found.Cause == anomaly.Unvisited:
 		return UnvisitedPlace
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/covary-go/covary/internal/motion/anomaly"
 	"github.com/covary-go/covary/internal/motion/calibrate"
+	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/seq"
 	"github.com/covary-go/covary/internal/stats"
 	"github.com/covary-go/covary/track"
@@ -38,7 +39,7 @@ type TrackScore struct {
 	// their lengths. Oddness is its log odds, which still orders tracks where it rounds to 100.
 	Percentile, Oddness float64
 	Reason              Reason
-	// Worst is the few steps that show the track at its oddest.
+	// Worst is the few steps that show the track at its oddest, or the whole of the stop or the trip that is its reason.
 	Worst Stretch
 }
 
@@ -64,7 +65,9 @@ func (m *Model) Score(ctx context.Context, tracks track.Source, o ScoreOptions) 
 		if err != nil {
 			return err
 		}
-		return seq.Each(eachTrack(ctx, m, tracks, o.Threads, 4, func(w *workspace, t track.Track) TrackScore { return m.score(w, t, refits.Without(t)) }), emit)
+		matcher := journey.NewMatcher(m.journeys)
+		score := func(w *workspace, t track.Track) TrackScore { return m.score(w, t, refits.Without(t), matcher) }
+		return seq.Each(eachTrack(ctx, m, tracks, o.Threads, 4, score), emit)
 	})
 }
 
@@ -122,7 +125,7 @@ func (m *Model) ForecastOddest(ctx context.Context, tracks track.Source, n int, 
 	return oddest, nil
 }
 
-func (m *Model) score(w *workspace, t track.Track, refit anomaly.OutOfFold) TrackScore {
+func (m *Model) score(w *workspace, t track.Track, refit anomaly.OutOfFold, matcher *journey.Matcher) TrackScore {
 	s := TrackScore{Track: t, Steps: make([]StepScore, 0, len(t.Points))}
 	found := m.scorer().Score(&w.anomaly, &w.Filter, t.Points, refit, func(time, logDensity, percentile float64, fault bool) {
 		s.Steps = append(s.Steps, StepScore{time, logDensity, percentile, fault})
@@ -132,10 +135,14 @@ func (m *Model) score(w *workspace, t track.Track, refit anomaly.OutOfFold) Trac
 		return TrackScore{Track: t, LogDensity: math.NaN(), Percentile: math.NaN(), Oddness: math.NaN()}
 	}
 	s.LogDensity /= float64(len(s.Steps))
-	s.Oddness, s.Percentile = found.Oddness, 100*stats.Share(found.Oddness)
-	s.Worst = Stretch{found.Worst[0].Point - 1, found.Worst[len(found.Worst)-1].Point}
+	verdict := anomaly.Judge(matcher, t.Points, found.Oddness)
+	s.Oddness, s.Percentile = verdict.Oddness, 100*stats.Share(verdict.Oddness)
 	if s.Percentile >= ReasonPercentile {
-		s.Reason = reasonFor(m.scorer(), found, t.Points)
+		s.Reason = reasonFor(m.scorer(), verdict.Blame, found, t.Points)
+	}
+	s.Worst = Stretch{found.Worst[0].Point - 1, found.Worst[len(found.Worst)-1].Point}
+	if s.Reason == Stopped || s.Reason == UnusualRoute {
+		s.Worst = Stretch{verdict.First, verdict.Last}
 	}
 	return s
 }

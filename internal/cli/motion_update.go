@@ -39,6 +39,7 @@ func newMotionUpdate() *cobra.Command {
 					return err
 				}
 				noteUpdate(cmd, old, model)
+				noteJourneys(cmd, model)
 				if err := noteStrays(cmd, model, data.source); err != nil {
 					return err
 				}

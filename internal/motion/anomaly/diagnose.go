@@ -14,7 +14,6 @@ import (
 // cause is the signal to blame. Any step is a surprise after a fault, or where no one has been, so
 // those two are blamed first if they rank near enough to the rest.
 func (r *rankedPart) cause() Signal {
-	const near, rare = 0.7, 6 // a rank of 6 is one track in 400
 	var ranks [signalCount]float64
 	floats.AddConst(math.Inf(-1), ranks[:])
 	for i, rank := range r.ranks {
@@ -22,7 +21,7 @@ func (r *rankedPart) cause() Signal {
 	}
 	highest := floats.Max(ranks[:])
 	for _, signal := range [...]Signal{Fault, Unvisited} {
-		if ranks[signal] >= min(near*highest, highest, rare) {
+		if ranksNear(ranks[signal], highest) {
 			return signal
 		}
 	}
@@ -30,6 +29,12 @@ func (r *rankedPart) cause() Signal {
 		return GivenPlace
 	}
 	return GivenPast
+}
+
+// ranksNear reports whether a rank is high enough to explain the highest.
+func ranksNear(rank, highest float64) bool {
+	const near, rare = 0.7, 6 // a rank of 6 is one track in 400
+	return rank >= min(near*highest, highest, rare)
 }
 
 // HasSpike reports whether one of the steps starts or ends at a spike.

@@ -30,6 +30,8 @@ func (c Cell) bits() uint64 { return uint64(math.Float32bits(c.X))<<32 | uint64(
 type Event struct {
 	Cell Cell
 	Kind EventKind
+	// Typical is whether many of the tracks that came there had an event there.
+	Typical bool
 	// Dwells is a stop's duration, as a multiple of the dwell.
 	Dwells float32
 }
@@ -50,12 +52,18 @@ const (
 
 func (e Event) isStop() bool { return e.Kind >= Wait }
 
+func (t Thresholds) isLong(e Event) bool { return float64(e.Dwells)*t.Dwell >= t.LongStop }
+
 func (e Event) key(salt uint64) uint64 {
 	return stats.Hash(salt, e.Cell.bits(), uint64(e.Kind), uint64(math.Float32bits(e.Dwells)))
 }
 
 // inUnits is an amount as a multiple of a unit, within the range of single precision.
 func inUnits(amount, unit float64) float32 { return float32(min(amount/unit, 1e30)) }
+
+func (t Thresholds) eventOf(s Stop) Event {
+	return Event{Cell: t.cellOf(s.Centre), Kind: Wait, Dwells: inUnits(s.Duration, t.Dwell)}
+}
 
 func (c *Cutter) events(s Stretch) (events []Event) {
 	stops, trips := c.Cut(s.Points)
@@ -73,23 +81,44 @@ func (c *Cutter) events(s Stretch) (events []Event) {
 		}
 		from := c.bearing(s, stop.Centre, stop.First, before)
 		to := c.bearing(s, stop.Centre, stop.Last, after)
-		kind := Wait
+		event := c.eventOf(stop)
 		if stop.First == 0 && stop.Last == last {
-			kind = Mooring
+			event.Kind = Mooring
 		} else if from.Dot(to) > 0.3*from.Norm()*to.Norm() {
-			kind = Turn
+			event.Kind = Turn
 		}
-		events = append(events, Event{c.cellOf(stop.Centre), kind, inUnits(stop.Duration, c.Dwell)})
+		events = append(events, event)
 	}
 	for _, t := range trips {
-		if t.OpenStart && !inStop[t.First] && (t.First > 0 || !s.CutStart) {
+		if t.OpenStart && !inStop[t.First] && c.breaksOff(s, t.First-1) {
 			events = append(events, Event{Cell: c.cellOf(c.Flat(s.Points[t.First])), Kind: Start})
 		}
-		if t.OpenEnd && !inStop[t.Last] && (t.Last < last || !s.CutEnd) {
+		if t.OpenEnd && !inStop[t.Last] && c.breaksOff(s, t.Last) {
 			events = append(events, Event{Cell: c.cellOf(c.Flat(s.Points[t.Last])), Kind: End})
 		}
 	}
 	return events
+}
+
+// breaksOff reports whether a track is really absent between an index and the next. It is not where the sample
+// cut it, nor where it went on through a gap at a fair speed.
+func (c *Cutter) breaksOff(s Stretch, i int) bool {
+	switch {
+	case i < 0:
+		return !s.CutStart
+	case i == len(s.Points)-1:
+		return !s.CutEnd
+	}
+	from, to := s.Points[i], s.Points[i+1]
+	return c.scales.Offset(from, to).Norm() < c.Speed/4*(to.T-from.T)
+}
+
+func (t Thresholds) positions(events []Event) []plane.Vec {
+	positions := make([]plane.Vec, len(events))
+	for i, e := range events {
+		positions[i] = t.centreOf(e.Cell)
+	}
+	return positions
 }
 
 // bearing leads from a stop to the first point that is well clear of it, from one index as far as another.

@@ -14,11 +14,60 @@ const OutlinePoints = 12
 // An Outline is a trip's path, at points that are evenly spaced along it.
 type Outline [OutlinePoints]Cell
 
+// A Line is an outline in flat coordinates.
+type Line [OutlinePoints]plane.Vec
+
+func (t Thresholds) lineOf(o *Outline) (line Line) {
+	for i, cell := range o {
+		line[i] = t.centreOf(cell)
+	}
+	return line
+}
+
+// span is the longest distance between two of its points.
+func (l *Line) span() float64 {
+	most := 0.0
+	for i, a := range l {
+		for _, b := range l[:i] {
+			most = max(most, squaredDistance(a, b))
+		}
+	}
+	return math.Sqrt(most)
+}
+
+// squaredDistance is the sum over pairs of points. It may stop short once it is past the limit.
+func (l *Line) squaredDistance(other *Line, limit float64) (sum float64) {
+	for i := 0; i < len(l) && sum <= limit; i++ {
+		sum += squaredDistance(l[i], other[i])
+	}
+	return sum
+}
+
+// offsetFrom leads to a position from the nearest point of a polyline, which it also gives as a fractional index.
+func offsetFrom(line []plane.Vec, at plane.Vec) (offset plane.Vec, along float64) {
+	least := math.Inf(1)
+	for i, from := range line[:len(line)-1] {
+		segment, own := line[i+1].Sub(from), at.Sub(from)
+		share := 0.0
+		if dot := own.Dot(segment); dot > 0 {
+			share = min(dot/segment.Dot(segment), 1)
+		}
+		own = own.Sub(segment.Scale(share))
+		if square := own.Dot(own); square < least {
+			least = square
+			offset, along = own, float64(i)+share
+		}
+	}
+	return offset, along
+}
+
 // A TripSummary is all that an atlas keeps of a trip.
 type TripSummary struct {
 	Outline Outline
 	// Radii and Dwells are its length and its duration, as multiples of those thresholds.
 	Radii, Dwells float32
+	// Partial is whether the track breaks off at either end of it, at no place.
+	Partial bool
 }
 
 func (t TripSummary) key(salt uint64) uint64 {
@@ -29,36 +78,70 @@ func (t TripSummary) key(salt uint64) uint64 {
 	return hash
 }
 
-// Summarise resamples a trip by arc length. Each stay counts as one point, so that jitter adds no length.
+// Summarise resamples a trip of a track by arc length.
 func (c *Cutter) Summarise(points []track.Point, trip Trip) TripSummary {
-	points = points[trip.First : trip.Last+1]
-	path, along := make([]plane.Vec, 0, len(points)), make([]float64, 0, len(points))
-	var s State
-	var kept track.Point
-	length := 0.0
-	for i, p := range points {
-		move := c.Advance(&s, p)
-		if move == Fault || move == Stayed && i < len(points)-1 {
-			continue
-		}
-		if i > 0 {
-			length += c.scales.Offset(kept, p).Norm()
-		}
-		kept = p
-		path, along = append(path, s.Latest.At), append(along, length)
-	}
-	summary := TripSummary{Radii: inUnits(length, c.Radius), Dwells: inUnits(points[len(points)-1].T-points[0].T, c.Dwell)}
-	next := 0
-	for i := range summary.Outline {
-		target := length * float64(i) / (OutlinePoints - 1)
-		for next < len(path)-1 && along[next] < target {
-			next++
-		}
-		at := path[next]
-		if next > 0 && along[next] > target {
-			at = at.Toward(path[next-1], (along[next]-target)/(along[next]-along[next-1]))
-		}
+	return c.summaryOf(c.pathOf(points, trip), trip, points[trip.Last].T-points[trip.First].T)
+}
+
+func (c *Cutter) summaryOf(p path, trip Trip, duration float64) TripSummary {
+	summary := TripSummary{Radii: inUnits(p.length(), c.Radius), Dwells: inUnits(duration, c.Dwell)}
+	var line Line
+	p.resample(line[:])
+	for i, at := range line {
 		summary.Outline[i] = c.cellOf(at)
 	}
+	summary.Partial = trip.OpenStart && c.PlaceAt(line[0]) == None || trip.OpenEnd && c.PlaceAt(line[OutlinePoints-1]) == None
 	return summary
+}
+
+// A path is a polyline, with the distance along it to each point.
+type path struct {
+	points []plane.Vec
+	along  []float64
+}
+
+// pathOf leaves out a trip's faults, and keeps its points some radii apart, so that jitter adds no length.
+func (c *Cutter) pathOf(points []track.Point, trip Trip) path {
+	const stride = 3 // radii
+	var s State
+	kept := points[trip.First]
+	c.Advance(&s, kept)
+	p := path{[]plane.Vec{s.Latest.At}, []float64{0}}
+	for i := trip.First + 1; i <= trip.Last; i++ {
+		isFault := c.Advance(&s, points[i]) == Fault
+		isNear := s.Latest.At.Sub(p.points[len(p.points)-1]).Norm() < stride*c.Radius
+		if isFault || isNear && i < trip.Last {
+			continue
+		}
+		p.along = append(p.along, p.length()+c.scales.Offset(kept, points[i]).Norm())
+		p.points = append(p.points, s.Latest.At)
+		kept = points[i]
+	}
+	return p
+}
+
+// pathThrough joins some flat positions.
+func pathThrough(points []plane.Vec) path {
+	p := path{points, []float64{0}}
+	for i, at := range points[1:] {
+		p.along = append(p.along, p.length()+at.Sub(points[i]).Norm())
+	}
+	return p
+}
+
+func (p path) length() float64 { return p.along[len(p.along)-1] }
+
+// resample fills dst with evenly spaced positions, from end to end.
+func (p path) resample(dst []plane.Vec) {
+	next := 0
+	for i := range dst {
+		target := p.length() * float64(i) / float64(len(dst)-1)
+		for next < len(p.points)-1 && p.along[next] < target {
+			next++
+		}
+		dst[i] = p.points[next]
+		if next > 0 && p.along[next] > target {
+			dst[i] = dst[i].Toward(p.points[next-1], (p.along[next]-target)/(p.along[next]-p.along[next-1]))
+		}
+	}
 }

@@ -34,6 +34,16 @@ func (p *Place) holds(at plane.Vec) bool {
 	return squaredDistance(at, p.Centre) <= reach*p.Covariance.Trace() && p.squaredDistance(at) <= reach
 }
 
+// Ring is its closed outline, anticlockwise.
+func (p *Place) Ring() []plane.Vec {
+	const sides = 32
+	ring := make([]plane.Vec, sides+1)
+	for i := range ring {
+		ring[i] = p.Centre.Add(p.Covariance.Colour(plane.Direction(float64(i%sides) / sides).Scale(PlaceReach)))
+	}
+	return ring
+}
+
 func (p *Place) events() float64 { return p.Starts + p.Ends + p.Stops }
 
 // PlaceAt is the index of the place that holds a flat position, or None. Of several it is the nearest, by
@@ -57,87 +67,71 @@ func (a *Atlas) PlaceName(place int) string {
 }
 
 // bandwidth is that of the kernel which smooths events.
-func (t Thresholds) bandwidth() float64 { return max(min(t.Size/50, 3*t.Radius), t.Radius) }
+func (t Thresholds) bandwidth() float64 { return max(min(t.Size/50, 10*t.Radius), t.Radius) }
 
-// findPlaces keeps those modes of the atlas's events that were places before, or at which a good share of
-// the new stretches that come by have an event. Tracks that break off at random do so most where they are
-// most, and that is no place.
-func (c *Cutter) findPlaces(old *Atlas, added []Event, stretches []Stretch) (places []Place) {
-	const fewest, leastOfEvents, leastOfPasses = 4, 0.003, 0.4
-	positions := make([]plane.Vec, len(c.Events.Items))
-	for i, e := range c.Events.Items {
-		positions[i] = c.centreOf(e.Cell)
-	}
-	for _, members := range modes(positions, c.bandwidth()) {
-		if float64(len(members)) >= max(fewest, leastOfEvents*float64(len(positions))) {
-			places = append(places, c.placeOf(members))
+// findPlaces makes one of each busy mode of the typical events.
+func (c *Cutter) findPlaces() (places []Place) {
+	const fewest, leastShare = 4, 0.003
+	const widest = 4.5 // bandwidths in a standard deviation
+	typical := slices.DeleteFunc(slices.Clone(c.Events.Items), func(e Event) bool { return !e.Typical })
+	for groups := c.modes(typical); len(groups) > 0; groups = groups[1:] {
+		events := groups[0]
+		if float64(len(events)) < max(fewest, leastShare*float64(len(c.Events.Items))) {
+			continue
+		}
+		p := c.placeOf(events)
+		// A whole side of the scene, or a corner of it, is too much for one name and one ellipse.
+		if variance, _ := p.Covariance.Eigenvalues(); math.Sqrt(variance) > widest*c.bandwidth() {
+			groups = append(groups, c.halves(&p, events)...)
+		} else {
+			places = append(places, p)
 		}
 	}
 	slices.SortStableFunc(places, func(a, b Place) int { return cmp.Compare(b.events(), a.events()) })
 	places = places[:min(len(places), MaxPlaces)]
-	paths := make([][]plane.Vec, len(stretches))
-	for i, s := range stretches {
-		paths[i] = make([]plane.Vec, len(s.Points))
-		for j, p := range s.Points {
-			paths[i][j] = c.Flat(p)
-		}
-	}
-	places = slices.DeleteFunc(places, func(p Place) bool {
-		events := 0
-		for _, e := range added {
-			if p.holds(c.centreOf(e.Cell)) {
-				events++
-			}
-		}
-		return old.PlaceAt(p.Centre) == None && float64(events) < leastOfPasses*float64(p.passes(paths))
-	})
 	taken := map[string]int{}
 	for i := range places {
-		places[i].Name = numbered(taken, c.region(places[i].Centre))
+		places[i].Name = numbered(taken, c.region(places[i].Centre), "%s %d")
 	}
 	return places
 }
 
-// passes counts how often paths come into a place.
-func (p *Place) passes(paths [][]plane.Vec) (count int) {
-	for _, path := range paths {
-		wasInside := false
-		for _, at := range path {
-			inside := p.holds(at)
-			if inside && !wasInside {
-				count++
-			}
-			wasInside = inside
+// halves parts the events of a place across its major axis.
+func (a *Atlas) halves(p *Place, events []Event) [][]Event {
+	axis, halves := plane.Direction(p.Covariance.Angle()/(2*math.Pi)), make([][]Event, 2)
+	for _, e := range events {
+		side := 0
+		if a.centreOf(e.Cell).Sub(p.Centre).Dot(axis) > 0 {
+			side = 1
 		}
+		halves[side] = append(halves[side], e)
 	}
-	return count
+	return halves
 }
 
-// placeOf sums up the events that have those indices.
-func (a *Atlas) placeOf(members []int) (p Place) {
+func (a *Atlas) placeOf(events []Event) (p Place) {
 	const fewestFinal = 3
-	share := 1 / float64(len(members))
+	share := 1 / float64(len(events))
 	var durations []float64
 	final := 0
-	for _, i := range members {
-		e := a.Events.Items[i]
+	for _, e := range events {
 		p.Centre = p.Centre.Add(a.centreOf(e.Cell).Scale(share))
-		switch duration := float64(e.Dwells) * a.Dwell; e.Kind {
+		switch e.Kind {
 		case Start:
 			p.Starts += a.Events.Weight
 		case End:
 			p.Ends += a.Events.Weight
 		default:
 			p.Stops += a.Events.Weight
-			durations = append(durations, duration)
-			if e.Kind == Turn || duration >= a.LongStop {
+			durations = append(durations, float64(e.Dwells)*a.Dwell)
+			if e.Kind == Turn || a.isLong(e) {
 				final++
 			}
 		}
 	}
 	p.Covariance = plane.Diagonal(a.Radius * a.Radius / 2)
-	for _, i := range members {
-		p.Covariance = p.Covariance.Add(a.centreOf(a.Events.Items[i].Cell).Sub(p.Centre).Outer().Scale(share))
+	for _, e := range events {
+		p.Covariance = p.Covariance.Add(a.centreOf(e.Cell).Sub(p.Centre).Outer().Scale(share))
 	}
 	p.Stay = stats.LowerQuantile(durations, 0.5)
 	p.Terminal = final >= fewestFinal && 2*final >= len(durations)
@@ -158,10 +152,10 @@ func (c *Cutter) region(at plane.Vec) string {
 }
 
 // numbered gives a name as it is the first time, and then with 2, 3 and so on.
-func numbered(taken map[string]int, name string) string {
+func numbered(taken map[string]int, name, format string) string {
 	taken[name]++
 	if taken[name] == 1 {
 		return name
 	}
-	return fmt.Sprint(name, " ", taken[name])
+	return fmt.Sprintf(format, name, taken[name])
 }

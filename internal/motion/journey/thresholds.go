@@ -2,6 +2,7 @@ package journey
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,21 +13,21 @@ import (
 
 // Thresholds say what a stop is, in the input's units or metres.
 type Thresholds struct {
-	// Size is how far a usual moving track ranges.
-	Size float64
+	// Size is how far a usual moving track ranges, and Speed how fast it goes.
+	Size, Speed float64
 	// A stop is a stay within Radius of its centre for Dwell or more. One of LongStop ends a trip anywhere.
 	Radius, Dwell, LongStop float64
 }
 
 // IsValid reports whether they are numbers to compute with.
 func (t Thresholds) IsValid() bool {
-	return min(t.Size, t.Radius, t.Dwell, t.LongStop) > 1e-120 && max(t.Size, t.Radius, t.Dwell, t.LongStop) < 1e120
+	return min(t.Size, t.Speed, t.Radius, t.Dwell, t.LongStop) > 1e-120 && max(t.Size, t.Speed, t.Radius, t.Dwell, t.LongStop) < 1e120
 }
 
 func estimateThresholds(scales *model.Scales, stretches []Stretch) Thresholds {
 	const (
-		// A track that crosses the circle of a stop in less than its dwell has a sixth of the usual speed or more.
-		radiiInSize, radiiInDwell = 100, 12
+		// A track that crosses the circle of a stop in less than its dwell has a fifth of the usual speed or more.
+		radiiInSize, radiiInDwell = 100, 10
 		// Nothing at rest on the globe ranges further than a ship at anchor, in metres.
 		widestOnGlobe = 1000
 		// Cars wait at a light for several times as long as they take to cross a camera's view. Where the
@@ -44,11 +45,11 @@ func estimateThresholds(scales *model.Scales, stretches []Stretch) Thresholds {
 	if scales.Frame.Dated {
 		long = min(long, longestWait)
 	}
-	return Thresholds{Size: size, Radius: radius, Dwell: dwell, LongStop: max(long, dwell)}
+	return Thresholds{Size: size, Speed: speed, Radius: radius, Dwell: dwell, LongStop: max(long, dwell)}
 }
 
-// usualMotion gives the median diagonal of a stretch's bounding box, and the median speed. Both are
-// weighted by distance, so that tracks at rest have no say, however many they are.
+// usualMotion gives the median diagonal of a moving stretch's bounding box, and the median speed by
+// distance. Tracks at rest have no say, however many they are.
 func usualMotion(scales *model.Scales, stretches []Stretch) (size, speed float64) {
 	var diagonals, speeds, distances []float64
 	for _, s := range stretches {
@@ -68,8 +69,10 @@ func usualMotion(scales *model.Scales, stretches []Stretch) (size, speed float64
 			diagonals = append(diagonals, math.Hypot((high.X-low.X)*unit.X, (high.Y-low.Y)*unit.Y))
 		}
 	}
-	weights := append([]float64(nil), diagonals...)
-	return weightedMedian(diagonals, weights, scales.Unit), weightedMedian(speeds, distances, scales.Speed())
+	// The median by length says which stretches move, and those then count alike.
+	least := weightedMedian(diagonals, slices.Clone(diagonals), scales.Unit) / 10
+	moving := slices.DeleteFunc(diagonals, func(diagonal float64) bool { return diagonal < least })
+	return max(stats.LowerQuantile(moving, 0.5), least), weightedMedian(speeds, distances, scales.Speed())
 }
 
 // weightedMedian gives otherwise where nothing has weight.

@@ -1,0 +1,106 @@
+package journey
+
+import (
+	"math"
+	"slices"
+
+	"github.com/covary-go/covary/internal/stats"
+)
+
+// Ranks say how odd the atlas's own stops and trips are, each against the rest.
+type Ranks struct {
+	Stops, Trips stats.Table
+	// Stopping is the share of tracks that have a stop.
+	Stopping float64
+}
+
+// rank makes the tables from as many as they need.
+func (m *Matcher) rank(stopping float64) Ranks {
+	// Where all are alike, these least rises for a unit of rank keep a small difference from counting as odd.
+	const most, leastStopSlope, leastTripSlope = 1000, 1, 0.2
+	surprisals, distances := []float64{0}, []float64{0}
+	for _, e := range m.stops[:min(len(m.stops), most)] {
+		surprisals = append(surprisals, m.stopSurprisal(e))
+	}
+	// The oddest few stops would mask themselves: an aircraft that froze would rank as the usual one that does.
+	slices.Sort(surprisals)
+	surprisals = surprisals[:max(len(surprisals)-1-len(surprisals)/300, 1)]
+	if len(m.Routes) > 0 {
+		for _, trip := range m.Trips.Items[:min(len(m.Trips.Items), most)] {
+			distances = append(distances, m.logDistance(&trip))
+		}
+	}
+	stops, trips := stats.NewTable(surprisals), stats.NewTable(distances)
+	return Ranks{stops.Widened(stops.Median(), leastStopSlope), trips.Widened(trips.Median(), leastTripSlope), stopping}
+}
+
+// StopRank is the log odds of the share of stops that were less unusual, for their place and their length.
+func (m *Matcher) StopRank(s Stop) float64 {
+	return m.Ranks.Stops.Rank(m.stopSurprisal(m.eventOf(s)))
+}
+
+// stopSurprisal is minus the logarithm of the share of stops that were near a stop and as long. Both fade as
+// powers, so that it goes on rising with distance and with time. A stop of the atlas's own does not vouch for itself.
+func (m *Matcher) stopSurprisal(e Event) float64 {
+	const (
+		bandwidth = 4 // cells
+		// anywhere is the weight of an imagined stop of one dwell, at every position.
+		anywhere = 0.01
+	)
+	duration := float64(e.Dwells)
+	sum, skipped := anywhere/(duration*duration), false
+	for _, other := range m.stops {
+		if !skipped && other.Cell == e.Cell && other.Dwells == e.Dwells {
+			skipped = true
+			continue
+		}
+		x, y := float64(other.Cell.X-e.Cell.X), float64(other.Cell.Y-e.Cell.Y)
+		far, long := 1+(x*x+y*y)/(bandwidth*bandwidth), 1.0
+		if other.Kind != Mooring { // whose length is not known
+			long = min(float64(other.Dwells)/duration, 1)
+		}
+		sum += long * long / (far * far * far)
+	}
+	return -math.Log(sum / float64(len(m.stops)+1))
+}
+
+// TripRank is the log odds of the share of trips that were nearer to others. It needs an atlas that has routes.
+func (m *Matcher) TripRank(trip *TripSummary) float64 {
+	return m.Ranks.Trips.Rank(m.logDistance(trip))
+}
+
+// logDistance is log(1 + d), for the root mean square distance d, in radii, to the third nearest trip. A partial trip
+// may lie along any part of another. A trip of the atlas's own does not vouch for itself.
+func (m *Matcher) logDistance(trip *TripSummary) float64 {
+	const neighbours = 3
+	own, self := m.lineOf(&trip.Outline), slices.Index(m.Trips.Items, *trip)
+	furthest := OutlinePoints * math.Pow(4*MaxCell*m.Radius, 2)
+	nearest := [neighbours]float64{furthest, furthest, furthest}
+	for i := range m.lines {
+		limit := nearest[neighbours-1]
+		sum := own.squaredDistance(&m.lines[i], limit)
+		if trip.Partial {
+			sum = min(sum, own.squaredOffset(&m.lines[i], limit))
+		}
+		if sum < limit && i != self {
+			nearest[neighbours-1] = sum
+			slices.Sort(nearest[:])
+		}
+	}
+	return math.Log1p(math.Sqrt(nearest[neighbours-1]/OutlinePoints) / m.Radius)
+}
+
+// squaredOffset sums the squared distances of a line's points from the nearest points of another. It is infinite
+// if they run opposite ways, and may stop short once it is past the limit.
+func (l *Line) squaredOffset(other *Line, limit float64) float64 {
+	offset, from := offsetFrom(other[:], l[0])
+	sum := offset.Dot(offset)
+	for i := len(l) - 1; i > 0 && sum <= limit; i-- {
+		offset, along := offsetFrom(other[:], l[i])
+		if i == len(l)-1 && along < from {
+			return math.Inf(1)
+		}
+		sum += offset.Dot(offset)
+	}
+	return sum
+}
