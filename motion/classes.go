@@ -32,15 +32,15 @@ func CheckClasses(ctx context.Context, tracks track.Source, classOf ClassOf) err
 
 // WithClasses returns the same model, able to classify. Each class starts from the model, and learns
 // either its own transitions alone or its own fields too, whichever classifies held-out tracks better.
-// Those tracks also set how much a track's speeds count, and how sure the probabilities are. Of the
-// options, only Threads is used.
+// Those tracks also set how much a track's speeds and the nearest trip of each class count, and how sure
+// the probabilities are. Of the options, only Threads is used.
 func (m *Model) WithClasses(ctx context.Context, tracks track.Source, classOf ClassOf, o Options) (*Model, error) {
 	if err := m.checkTracks(ctx, tracks); err != nil {
 		return nil, err
 	}
 	training, err := classify.NewTraining(ctx, tracks, classOf)
 	if err == nil {
-		err = training.Run(ctx, calibrate.Refitter(m.contents, o.Threads))
+		err = training.Run(ctx, calibrate.Refitter(m.contents, o.Threads), m.journeys)
 	}
 	if err != nil {
 		return nil, err
@@ -59,9 +59,9 @@ type Class struct {
 type ClassSummary struct {
 	// Classes are in the order of their names.
 	Classes []Class `json:"classes"`
-	// SharedFields is whether the classes differ in their transitions and their speeds alone.
+	// SharedFields is whether the classes differ in their transitions, speeds and trips alone.
 	SharedFields bool `json:"sharedFields"`
-	// Accuracy is the share of tracks that were classified rightly with their own class held out.
+	// Accuracy is the share of tracks that were classified rightly by nested cross-validation.
 	Accuracy float64 `json:"accuracy"`
 }
 
@@ -94,7 +94,7 @@ func (m *Model) Classify(ctx context.Context, tracks track.Source, o ClassifyOpt
 		return seq.Of[TrackClass](nil, ErrNoClasses)
 	}
 	return eachTrack(ctx, m, tracks, o.Threads, 4, func(w *workspace, t track.Track) TrackClass {
-		p := c.Probabilities(&w.Filter, m.classEnsembles(), t.Points)
+		p := c.Probabilities(&w.Filter, m.classEnsembles(), m.journeys, t.Points)
 		return TrackClass{t, c.Names[floats.MaxIdx(p)], p}
 	})
 }

@@ -43,13 +43,15 @@ func (r Reason) MarshalText() ([]byte, error) { return reasonNames.Marshal(r) }
 func (r *Reason) UnmarshalText(text []byte) error { return reasonNames.Unmarshal(r, text) }
 
 // reasonFor names the cause of a track's oddness.
-func reasonFor(s *anomaly.Scorer, blame anomaly.Aspect, found anomaly.Finding, points []track.Point) Reason {
+func reasonFor(s *anomaly.Scorer, verdict anomaly.Verdict, found anomaly.Finding, points []track.Point) Reason {
 	switch {
-	case blame == anomaly.Stops:
+	case verdict.Blame == anomaly.Stops:
 		return Stopped
-	case blame == anomaly.Steps && found.Cause == anomaly.Fault || s.HasSpike(points, found.Worst):
+	case verdict.Blame == anomaly.Steps && found.Cause == anomaly.Fault || s.HasSpike(points, found.Worst):
 		return DataFault
-	case blame == anomaly.Trips:
+	case verdict.OfSpeed:
+		return WrongSpeed
+	case verdict.Blame == anomaly.Trips:
 		return UnusualRoute
 	case found.Cause == anomaly.Unvisited:
 		return UnvisitedPlace

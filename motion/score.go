@@ -39,7 +39,7 @@ type TrackScore struct {
 	// their lengths. Oddness is its log odds, which still orders tracks where it rounds to 100.
 	Percentile, Oddness float64
 	Reason              Reason
-	// Worst is the few steps that show the track at its oddest, or the whole of the stop or the trip that is its reason.
+	// Worst is the few steps that show the track at its oddest, or the whole of the stop or the trip that is to blame.
 	Worst Stretch
 }
 
@@ -138,10 +138,10 @@ func (m *Model) score(w *workspace, t track.Track, refit anomaly.OutOfFold, matc
 	verdict := anomaly.Judge(matcher, t.Points, found.Oddness)
 	s.Oddness, s.Percentile = verdict.Oddness, 100*stats.Share(verdict.Oddness)
 	if s.Percentile >= ReasonPercentile {
-		s.Reason = reasonFor(m.scorer(), verdict.Blame, found, t.Points)
+		s.Reason = reasonFor(m.scorer(), verdict, found, t.Points)
 	}
 	s.Worst = Stretch{found.Worst[0].Point - 1, found.Worst[len(found.Worst)-1].Point}
-	if s.Reason == Stopped || s.Reason == UnusualRoute {
+	if verdict.Blame != anomaly.Steps && s.Reason != DataFault {
 		s.Worst = Stretch{verdict.First, verdict.Last}
 	}
 	return s

@@ -130,9 +130,9 @@ func (c *classColumn) learn(cmd *cobra.Command, model *motion.Model, tracks trac
 		return nil, err
 	}
 	summary := model.Classes()
-	differ := "their fields, switching and speeds"
+	differ := "their fields, switching, speeds and trips"
 	if summary.SharedFields {
-		differ = "their switching and speeds"
+		differ = "their switching, speeds and trips"
 	}
 	var names []string
 	for _, class := range summary.Classes {

@@ -2,45 +2,38 @@ package mixture
 
 import (
 	"math"
-	"os"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/mathext"
 )
 
-func K(name string, d float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return v
-	}
-	return d
-}
+// A spread is the root of a total variance, as a share of the mean size of a cluster's points. leastSpread is
+// added to every cluster's, and none starts with more than widestSpread.
+const leastSpread, widestSpread = 0.01, 0.1
 
-// A spread is the root of a total variance, as a share of the mean size of a cluster's points.
-var (
-	// The prior on a cluster's covariance is inverse Wishart, with priorCount degrees of freedom, about
-	// whichever of the usualSpreads suits the cluster best.
-	usualSpreads = [...]float64{0.01, 0.02, 0.04, 0.08}
-	priorCount   = K("PC", Dim+2)
-	// leastSpread is added to every cluster's, and none starts with more than widestSpread.
-	leastSpread, widestSpread = K("FLOOR", 0.01), K("WM", 0.1)
-)
+// The prior on a cluster's covariance is inverse Wishart, with priorCount degrees of freedom, about
+// whichever of the usualSpreads suits the cluster best.
+const priorCount = Dim + 2.0
 
-// Fit clusters points whose total variance is about one, and whose sizes are positive. Each component is narrow
+var usualSpreads = [...]float64{0.01, 0.02, 0.04, 0.08}
+
+// Fit clusters one point or more, whose total variance is about one, and whose sizes are positive. Each component is narrow
 // for its points' size. It also returns the component of each point, or -1 for one that suits none.
 //
 // It prunes Ward's tree to the clusters that have the most evidence, and refines those by expectation
 // maximisation, beside a broad component that takes the strays.
 func Fit(points []Point) (m Mixture, labels []int) {
-	rounds := int(K("IT", 3))
+	const rounds, strayShare = 3, 0.02
+	// A component that explains less than about two points is dropped.
+	const leastWeight = 1.5
 	var all moments
 	for i := range points {
 		all.add(&points[i], 1)
 	}
 	clusters := bestPruning(points, ward(points))
-	strays := 0.02 * all.weight
+	strays := strayShare * all.weight
 	for round := 0; ; round++ {
-		clusters = slices.DeleteFunc(merged(clusters), func(c moments) bool { return c.weight < 1.5 })
+		clusters = slices.DeleteFunc(merged(clusters), func(c moments) bool { return c.weight < leastWeight })
 		m = m[:0]
 		for _, c := range clusters {
 			m = append(m, c.component(c.weight))
@@ -52,7 +45,7 @@ func Fit(points []Point) (m Mixture, labels []int) {
 			break
 		}
 		strays = expected[len(clusters)].weight
-		clusters = slices.DeleteFunc(expected[:len(clusters)], func(c moments) bool { return c.weight < 0.5 })
+		clusters = slices.DeleteFunc(expected[:len(clusters)], func(c moments) bool { return c.weight < leastWeight })
 	}
 	for i, k := range labels {
 		if k == len(clusters) {
@@ -113,10 +106,8 @@ func (m *moments) evidence() (evidence, ridge float64) {
 			evidence, ridge = sum, own
 		}
 	}
-	return evidence + lgamma(m.weight) + mathext.MvLgamma(count/2, Dim) - mathext.MvLgamma(priorCount/2, Dim) - pen, ridge
+	return evidence + lgamma(m.weight) + mathext.MvLgamma(count/2, Dim) - mathext.MvLgamma(priorCount/2, Dim), ridge
 }
-
-var pen = K("PEN", 0)
 
 func lgamma(x float64) float64 {
 	value, _ := math.Lgamma(x)

@@ -2,10 +2,10 @@ package anomaly
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/covary-go/covary/internal/mixture"
 	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/track"
 )
@@ -28,6 +28,8 @@ type Verdict struct {
 	// Blame is the aspect that explains it. For a stop or a trip, First and Last index the ends of the oddest.
 	Blame       Aspect
 	First, Last int
+	// OfSpeed is whether a trip that is to blame has a usual path.
+	OfSpeed bool
 }
 
 // Judge adds a track's stops and trips to the oddness of its steps. The matcher may be nil.
@@ -39,13 +41,13 @@ func Judge(m *journey.Matcher, points []track.Point, ofSteps float64) Verdict {
 		return Verdict{Oddness: ofSteps}
 	}
 	// Where few tracks stop, that test cannot use much weight.
-	weights := [aspectCount]float64{Steps: 1, Stops: min(mixture.K("SW", 0.3), 6*m.Ranks.Stopping)}
+	weights := [aspectCount]float64{Steps: 1, Stops: min(0.5, 6*m.Ranks.Stopping)}
 	// Each Oddness is -log E until the end.
 	tests := [aspectCount]Verdict{{Oddness: toGumbel(ofSteps)}, {Oddness: math.Inf(-1)}, {Oddness: math.Inf(-1)}}
 	// The least E of n has n times the rate.
 	consider := func(aspect Aspect, rank, n float64, first, last int) {
 		if own := toGumbel(rank) - math.Log(n); own > tests[aspect].Oddness {
-			tests[aspect] = Verdict{own, aspect, first, last}
+			tests[aspect] = Verdict{Oddness: own, Blame: aspect, First: first, Last: last}
 		}
 	}
 	stops, trips := m.Cut(points)
@@ -54,7 +56,7 @@ func Judge(m *journey.Matcher, points []track.Point, ofSteps float64) Verdict {
 	}
 	if len(m.Routes) > 0 {
 		for _, trip := range trips {
-			weights[Trips] = mixture.K("TW", 0.5)
+			weights[Trips] = 1
 			summary := m.Summarise(points, trip)
 			consider(Trips, m.TripRank(&summary), float64(len(trips)), trip.First, trip.Last)
 		}
@@ -65,11 +67,15 @@ func Judge(m *journey.Matcher, points []track.Point, ofSteps float64) Verdict {
 		highest = max(highest, tests[aspect].Oddness)
 	}
 	// A stop makes its steps odd, and odd steps say more than that the route was unusual.
-	verdict := tests[Trips]
-	for _, aspect := range [...]Aspect{Steps, Stops} {
+	var verdict Verdict
+	for _, aspect := range [...]Aspect{Trips, Steps, Stops} {
 		if ranksNear(tests[aspect].Oddness, highest) {
 			verdict = tests[aspect]
 		}
+	}
+	if verdict.Blame == Trips {
+		summary := m.Summarise(points, trips[slices.IndexFunc(trips, func(t journey.Trip) bool { return t.First == verdict.First })])
+		verdict.OfSpeed = !ranksNear(m.PathRank(&summary), m.TripRank(&summary))
 	}
 	verdict.Oddness = fromGumbel(highest)
 	return verdict

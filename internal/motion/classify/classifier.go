@@ -8,6 +8,7 @@ import (
 
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/infer"
+	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/track"
@@ -22,13 +23,15 @@ type Classifier struct {
 	Names []string
 	// Tracks counts those that each was learned from, whose share is its prior probability.
 	Tracks []int
-	// SharedFields is whether the classes differ in their transitions and their speeds alone.
+	// SharedFields is whether the classes differ in their transitions, speeds and trips alone.
 	SharedFields bool
-	// Accuracy is cross-validated.
+	// Accuracy is by nested cross-validation: of tracks that had no say in the classes, or in how those are weighed.
 	Accuracy    float64
 	Temperature Temperature
 	Speeds      []SpeedHistogram
 	Members     [][]*model.Estimate
+	// Exemplars is empty in a classifier from before there were any.
+	Exemplars []Exemplars
 }
 
 // Ensembles readies the classes for scoring.
@@ -39,9 +42,10 @@ func Ensembles(scales *model.Scales, classes [][]*model.Estimate) (ensembles []*
 	return ensembles
 }
 
-// Probabilities gives that of each class, for the Ensembles of its Members.
-func (c *Classifier) Probabilities(f *infer.Filter, ensembles []*infer.Ensemble, points []track.Point) []float64 {
-	p := c.Temperature.logProbabilities(nil, c.Tracks, likelihoodsOf(f, ensembles, c.Speeds, points))
+// Probabilities gives that of each class, for the Ensembles of its Members. The cutter may be nil.
+func (c *Classifier) Probabilities(f *infer.Filter, ensembles []*infer.Ensemble, cutter *journey.Cutter, points []track.Point) []float64 {
+	whole := summarise(ensembles[0].Scales, cutter, points)
+	p := c.Temperature.logProbabilities(nil, logPriors(c.Tracks), c.likelihoodsOf(f, ensembles, points, &whole))
 	for i := range p {
 		p[i] = math.Exp(p[i])
 	}
@@ -61,11 +65,13 @@ const (
 // likelihoods are a track's log likelihoods by class and term. A fault is no evidence.
 type likelihoods struct {
 	logs  [][termCount]float64
+	whole [][wholeTermCount]float64
 	steps int
 }
 
-func likelihoodsOf(f *infer.Filter, classes []*infer.Ensemble, speeds []SpeedHistogram, points []track.Point) likelihoods {
-	l, scores := likelihoods{logs: make([][termCount]float64, len(classes))}, make([]infer.Score, 0, len(points))
+func (c *Classifier) likelihoodsOf(f *infer.Filter, classes []*infer.Ensemble, points []track.Point, whole *summary) likelihoods {
+	l := likelihoods{logs: make([][termCount]float64, len(classes)), whole: make([][wholeTermCount]float64, len(classes))}
+	scores := make([]infer.Score, 0, len(points))
 	for class, ensemble := range classes {
 		f.Ensemble, f.WithFlow = ensemble, true
 		l.steps = 0
@@ -73,9 +79,12 @@ func likelihoodsOf(f *infer.Filter, classes []*infer.Ensemble, speeds []SpeedHis
 			if logs := &l.logs[class]; !s.Fault {
 				logs[givenPast] += s.LogDensity
 				logs[givenPlace] += s.FlowLogDensity
-				logs[ofSpeed] += speeds[class][speedBin(s.Velocity)]
+				logs[ofSpeed] += c.Speeds[class][speedBin(s.Velocity)]
 				l.steps++
 			}
+		}
+		if l.steps > 0 && len(c.Exemplars) > 0 {
+			l.whole[class] = c.Exemplars[class].logLikelihoods(whole)
 		}
 	}
 	return l

@@ -1,18 +1,18 @@
 package classify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/covary-go/covary/internal/gather"
 	"github.com/covary-go/covary/internal/motion/fit"
 	"github.com/covary-go/covary/internal/motion/infer"
-	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/internal/parallel"
 	"github.com/covary-go/covary/track"
@@ -34,10 +34,11 @@ type Training struct {
 	classOf func(track.Track) string
 	// steps is what each class has to offer.
 	steps map[string]int
-	// examples has a bounded sample of each class's tracks, and folds the fold of each.
-	examples [][]sampling.Track
-	folds    [][]int
-	refitter fit.Refitter
+	// examples has a bounded sample of each class's tracks, and folds and summaries have those of each.
+	examples  [][]sampling.Track
+	folds     [][]int
+	summaries [][]summary
+	refitter  fit.Refitter
 }
 
 // NewTraining counts the classes, and reports what would keep them from being learned.
@@ -76,29 +77,34 @@ func NewTraining(ctx context.Context, tracks track.Source, classOf func(track.Tr
 
 // Run completes the Classifier. Each class starts from the refitter's members, and learns either its own
 // transitions alone or its own fields too, whichever classifies held-out tracks better.
-func (tr *Training) Run(ctx context.Context, refitter fit.Refitter) (err error) {
+// The cutter may be nil.
+func (tr *Training) Run(ctx context.Context, refitter fit.Refitter, cutter *journey.Cutter) error {
 	tr.refitter = refitter
-	if err := tr.drawExamples(ctx); err != nil {
+	if err := tr.drawExamples(ctx, cutter); err != nil {
 		return err
 	}
-	least := math.Inf(1)
+	var candidates []candidate
+	priors := logPriors(tr.Tracks)
 	for _, shared := range []bool{true, false} {
 		outcomes, err := tr.crossValidate(ctx, shared)
 		if err != nil {
 			return err
 		}
-		if t, loss := fitTemperature(tr.Tracks, outcomes); loss < least {
-			least = loss
-			tr.SharedFields, tr.Temperature = shared, t
-			_, tr.Accuracy = t.loss(tr.Tracks, outcomes)
-		}
+		candidates = append(candidates, candidatesOf(priors, shared, outcomes)...)
 	}
-	tr.Members, tr.Speeds, err = tr.learn(ctx, refitter, tr.SharedFields, noFold)
+	best := slices.MinFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.loss, b.loss) })
+	classifier, err := tr.learn(ctx, refitter, best.sharedFields, noFold)
+	if err != nil {
+		return err
+	}
+	tr.Classifier = *classifier
+	tr.Temperature = best.temperature
+	tr.Accuracy, err = nestedAccuracy(ctx, priors, candidates, refitter.Threads)
 	return err
 }
 
 // drawExamples takes a systematic sample of each class.
-func (tr *Training) drawExamples(ctx context.Context) error {
+func (tr *Training) drawExamples(ctx context.Context, cutter *journey.Cutter) error {
 	tr.examples = make([][]sampling.Track, len(tr.Names))
 	due := make([]float64, len(tr.Names))
 	for t, err := range tr.tracks.All(ctx) {
@@ -117,27 +123,30 @@ func (tr *Training) drawExamples(ctx context.Context) error {
 	}
 	for _, examples := range tr.examples {
 		_, folds := sampling.AssignFolds(examples, sampling.FoldCount)
-		tr.folds = append(tr.folds, folds)
+		summaries := make([]summary, len(examples))
+		for i, example := range examples {
+			summaries[i] = summarise(tr.refitter.Scales, cutter, example[0])
+		}
+		tr.folds, tr.summaries = append(tr.folds, folds), append(tr.summaries, summaries)
 	}
 	return nil
 }
 
 const noFold = -1
 
-// split returns a class's examples outside a fold, and those in it.
-func (tr *Training) split(class, fold int) (rest, heldOut []sampling.Piece) {
+// outside returns those of a class's examples that are not in a fold, and their summaries.
+func (tr *Training) outside(class, fold int) (pieces []sampling.Piece, summaries []summary) {
 	for i, example := range tr.examples[class] {
-		if tr.folds[class][i] == fold {
-			heldOut = append(heldOut, example...)
-		} else {
-			rest = append(rest, example...)
+		if tr.folds[class][i] != fold {
+			pieces, summaries = append(pieces, example...), append(summaries, tr.summaries[class][i])
 		}
 	}
-	return rest, heldOut
+	return pieces, summaries
 }
 
 // learn fits each class, leaving one fold of its tracks out.
-func (tr *Training) learn(ctx context.Context, from fit.Refitter, shared bool, fold int) (classes [][]*model.Estimate, speeds []SpeedHistogram, err error) {
+func (tr *Training) learn(ctx context.Context, from fit.Refitter, shared bool, fold int) (*Classifier, error) {
+	c := &Classifier{Names: tr.Names, Tracks: tr.Tracks, SharedFields: shared}
 	refit, passes := from.Quick, 8
 	if shared {
 		refit, passes = from.Transitions, 5
@@ -145,14 +154,16 @@ func (tr *Training) learn(ctx context.Context, from fit.Refitter, shared bool, f
 		refit = from.Whole
 	}
 	for class, name := range tr.Names {
-		pieces, _ := tr.split(class, fold)
+		pieces, summaries := tr.outside(class, fold)
 		members, err := refit(ctx, pieces, passes)
 		if err != nil {
-			return nil, nil, fmt.Errorf("class %q: %w", name, err)
+			return nil, fmt.Errorf("class %q: %w", name, err)
 		}
-		classes, speeds = append(classes, members), append(speeds, newSpeedHistogram(from.Scales, pieces))
+		c.Members = append(c.Members, members)
+		c.Speeds = append(c.Speeds, newSpeedHistogram(from.Scales, pieces))
+		c.Exemplars = append(c.Exemplars, newExemplars(summaries, len(tr.Names)))
 	}
-	return classes, speeds, nil
+	return c, nil
 }
 
 // crossValidate uses the best member alone.
@@ -161,16 +172,22 @@ func (tr *Training) crossValidate(ctx context.Context, shared bool) (outcomes []
 	best.Members = best.Members[:1]
 	filters := make([]infer.Filter, parallel.Threads(best.Threads))
 	for fold := range sampling.FoldCount {
-		classes, speeds, err := tr.learn(ctx, best, shared, fold)
+		c, err := tr.learn(ctx, best, shared, fold)
 		if err != nil {
 			return nil, err
 		}
-		ensembles := Ensembles(best.Scales, classes)
+		ensembles := Ensembles(best.Scales, c.Members)
 		for class, examples := range tr.examples {
-			_, heldOut := tr.split(class, fold)
+			var heldOut []int
+			for i, own := range tr.folds[class] {
+				if own == fold {
+					heldOut = append(heldOut, i)
+				}
+			}
 			own, weight := make([]outcome, len(heldOut)), float64(tr.Tracks[class])/float64(len(examples))
 			err := parallel.For(ctx, best.Threads, len(own), func(worker, i int) error {
-				own[i] = outcome{likelihoodsOf(&filters[worker], ensembles, speeds, heldOut[i]), class, weight}
+				l := c.likelihoodsOf(&filters[worker], ensembles, examples[heldOut[i]][0], &tr.summaries[class][heldOut[i]])
+				own[i] = outcome{l, class, fold, weight}
 				return nil
 			})
 			if err != nil {

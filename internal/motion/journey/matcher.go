@@ -13,9 +13,10 @@ type Matcher struct {
 	// mixture joins the routes' components, and routes has the route of each.
 	mixture mixture.Mixture
 	routes  []int
-	// lines are those of the atlas's trips, and stops those of its events that are stops.
-	lines []Line
-	stops []Event
+	// lines and logSpeeds are those of the atlas's trips, and stops those of its events that are stops.
+	lines     []Line
+	logSpeeds []float64
+	stops     []Event
 }
 
 // NewMatcher is nil for a model that has no atlas.
@@ -30,6 +31,7 @@ func NewMatcher(c *Cutter) *Matcher {
 	}
 	for i := range m.lines {
 		m.lines[i] = c.lineOf(&c.Trips.Items[i].Outline)
+		m.logSpeeds = append(m.logSpeeds, c.Trips.Items[i].logSpeed())
 	}
 	m.stops = slices.DeleteFunc(slices.Clone(c.Events.Items), func(e Event) bool { return !e.isStop() })
 	return m

@@ -17,7 +17,7 @@ type Ranks struct {
 // rank makes the tables from as many as they need.
 func (m *Matcher) rank(stopping float64) Ranks {
 	// Where all are alike, these least rises for a unit of rank keep a small difference from counting as odd.
-	const most, leastStopSlope, leastTripSlope = 1000, 1, 0.2
+	const most, leastStopSlope, leastTripSlope = 1000, 1, 0.1
 	surprisals, distances := []float64{0}, []float64{0}
 	for _, e := range m.stops[:min(len(m.stops), most)] {
 		surprisals = append(surprisals, m.stopSurprisal(e))
@@ -27,7 +27,7 @@ func (m *Matcher) rank(stopping float64) Ranks {
 	surprisals = surprisals[:max(len(surprisals)-1-len(surprisals)/300, 1)]
 	if len(m.Routes) > 0 {
 		for _, trip := range m.Trips.Items[:min(len(m.Trips.Items), most)] {
-			distances = append(distances, m.logDistance(&trip))
+			distances = append(distances, m.logDistance(&trip, paceWeight))
 		}
 	}
 	stops, trips := stats.NewTable(surprisals), stats.NewTable(distances)
@@ -64,26 +64,46 @@ func (m *Matcher) stopSurprisal(e Event) float64 {
 	return -math.Log(sum / float64(len(m.stops)+1))
 }
 
-// TripRank is the log odds of the share of trips that were nearer to others. It needs an atlas that has routes.
+// paceWeight is the distance, as a share of a trip's span, that counts as much as a factor of e in its speed.
+const paceWeight = 0.1
+
+// TripRank is the log odds of the share of trips that were nearer to others, in path and in speed. It needs an
+// atlas that has routes.
 func (m *Matcher) TripRank(trip *TripSummary) float64 {
-	return m.Ranks.Trips.Rank(m.logDistance(trip))
+	return m.Ranks.Trips.Rank(m.logDistance(trip, paceWeight))
+}
+
+// PathRank is the TripRank that a trip would have if its speed were like its neighbours'.
+func (m *Matcher) PathRank(trip *TripSummary) float64 {
+	return m.Ranks.Trips.Rank(m.logDistance(trip, 0))
+}
+
+func (t *TripSummary) logSpeed() float64 {
+	return math.Log(float64(t.Radii+1) / max(float64(t.Dwells), 1e-9))
 }
 
 // logDistance is log(1 + d), for the root mean square distance d, in radii, to the third nearest trip. A partial trip
 // may lie along any part of another. A trip of the atlas's own does not vouch for itself.
-func (m *Matcher) logDistance(trip *TripSummary) float64 {
+func (m *Matcher) logDistance(trip *TripSummary, paceWeight float64) float64 {
 	const neighbours = 3
-	own, self := m.lineOf(&trip.Outline), slices.Index(m.Trips.Items, *trip)
+	own, logSpeed := m.lineOf(&trip.Outline), trip.logSpeed()
+	paceScale := OutlinePoints * math.Pow(paceWeight*own.span(), 2)
 	furthest := OutlinePoints * math.Pow(4*MaxCell*m.Radius, 2)
 	nearest := [neighbours]float64{furthest, furthest, furthest}
+	skipped := false
 	for i := range m.lines {
-		limit := nearest[neighbours-1]
+		ofPace := paceScale * (m.logSpeeds[i] - logSpeed) * (m.logSpeeds[i] - logSpeed)
+		limit := nearest[neighbours-1] - ofPace
 		sum := own.squaredDistance(&m.lines[i], limit)
-		if trip.Partial {
+		if trip.Partial && limit > 0 {
 			sum = min(sum, own.squaredOffset(&m.lines[i], limit))
 		}
-		if sum < limit && i != self {
-			nearest[neighbours-1] = sum
+		switch {
+		case !(sum < limit):
+		case !skipped && m.Trips.Items[i] == *trip:
+			skipped = true
+		default:
+			nearest[neighbours-1] = sum + ofPace
 			slices.Sort(nearest[:])
 		}
 	}

@@ -66,16 +66,20 @@ type TripSummary struct {
 	Outline Outline
 	// Radii and Dwells are its length and its duration, as multiples of those thresholds.
 	Radii, Dwells float32
-	// Partial is whether the track breaks off at either end of it, at no place.
+	// Partial is whether a dated track breaks off at either end of it, at no place. A day's file cuts whatever is
+	// under way at midnight, and far more often than the month's that it is judged by.
 	Partial bool
 }
 
 func (t TripSummary) key(salt uint64) uint64 {
-	hash := stats.Hash(salt, uint64(math.Float32bits(t.Radii)), uint64(math.Float32bits(t.Dwells)))
-	for _, cell := range t.Outline {
-		hash = stats.Hash(hash, cell.bits())
+	return t.Outline.key(stats.Hash(salt, uint64(math.Float32bits(t.Radii)), uint64(math.Float32bits(t.Dwells))))
+}
+
+func (o Outline) key(salt uint64) uint64 {
+	for _, cell := range o {
+		salt = stats.Hash(salt, cell.bits())
 	}
-	return hash
+	return salt
 }
 
 // Summarise resamples a trip of a track by arc length.
@@ -90,7 +94,8 @@ func (c *Cutter) summaryOf(p path, trip Trip, duration float64) TripSummary {
 	for i, at := range line {
 		summary.Outline[i] = c.cellOf(at)
 	}
-	summary.Partial = trip.OpenStart && c.PlaceAt(line[0]) == None || trip.OpenEnd && c.PlaceAt(line[OutlinePoints-1]) == None
+	breaksOff := trip.OpenStart && c.PlaceAt(line[0]) == None || trip.OpenEnd && c.PlaceAt(line[OutlinePoints-1]) == None
+	summary.Partial = breaksOff && c.scales.Frame.Dated
 	return summary
 }
 

@@ -42,9 +42,6 @@ func (c *Cutter) findRoutes(paths map[TripSummary]path, old []Route) {
 			between += len(b.trips)
 		}
 	}
-	if mixture.K("V", 0) > 0 {
-		println(100 * between / len(trips))
-	}
 	if float64(between) < leastBetweenPlaces*float64(len(trips)) {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/anomaly"
 	"github.com/covary-go/covary/internal/motion/classify"
 	"github.com/covary-go/covary/internal/motion/forecast"
+	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/internal/stats"
 )
@@ -43,6 +44,7 @@ type classifierRecord struct {
 	Temperature  temperatureRecord `json:"temper"`
 	Speeds       [][20]float64     `json:"speeds"`
 	Members      [][]memberRecord  `json:"members"`
+	Exemplars    []exemplarsRecord `json:"exemplars,omitempty"`
 }
 
 type classRecord struct {
@@ -53,6 +55,14 @@ type classRecord struct {
 type temperatureRecord struct {
 	Inverse  [3]float64 `json:"trust"`
 	Exponent float64    `json:"damping"`
+	Whole    [2]float64 `json:"whole"`
+}
+
+// An exemplarsRecord has its outlines packed as a reservoirRecord's items are.
+type exemplarsRecord struct {
+	Outlines  []byte      `json:"outlines"`
+	LogSpeeds [24]float64 `json:"logSpeeds"`
+	Bandwidth float64     `json:"bandwidth"`
 }
 
 func packCalibration(c *Contents) *calibrationRecord {
@@ -91,6 +101,9 @@ func packClassifier(c *classify.Classifier) *classifierRecord {
 		r.Speeds = append(r.Speeds, c.Speeds[i])
 		r.Members = append(r.Members, packMembers(c.Members[i]))
 	}
+	for _, e := range c.Exemplars {
+		r.Exemplars = append(r.Exemplars, exemplarsRecord{packItems(e.Outlines), e.LogSpeeds, e.Bandwidth})
+	}
 	return r
 }
 
@@ -112,6 +125,14 @@ func (r *classifierRecord) unpack(spec model.Spec) (*classify.Classifier, error)
 		}
 		c.Names, c.Tracks = append(c.Names, class.Name), append(c.Tracks, class.Tracks)
 		c.Speeds, c.Members = append(c.Speeds, r.Speeds[i]), append(c.Members, members)
+	}
+	for _, packed := range r.Exemplars {
+		outlines, whole := unpackItems[journey.Outline](packed.Outlines)
+		e := classify.Exemplars{Outlines: outlines, LogSpeeds: packed.LogSpeeds, Bandwidth: packed.Bandwidth}
+		if !whole || !e.IsValid() || len(r.Exemplars) != len(r.Classes) {
+			return nil, errors.New("the exemplars of its classes are out of range")
+		}
+		c.Exemplars = append(c.Exemplars, e)
 	}
 	return c, nil
 }
