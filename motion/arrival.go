@@ -12,7 +12,8 @@ import (
 )
 
 // ErrNoArrivals occurs when a model is asked for arrivals, and too few of its tracks were seen to arrive.
-var ErrNoArrivals = fmt.Errorf("the model has no arrivals, since fewer than %d of its trips ended before the recording did: fit it again, to more tracks or a longer time", arrival.FewestTrips)
+var ErrNoArrivals = fmt.Errorf("the model has no arrivals: they need %d trips that end before the recording does, so refit it to more tracks, "+
+	"or to thinned ones if a large file's trips have hundreds of points", arrival.FewestTrips)
 
 // ArrivalOptions are the settings of Arrivals. The zero value of each is its default.
 type ArrivalOptions struct {

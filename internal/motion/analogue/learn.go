@@ -91,8 +91,9 @@ func (f *futures) At(row, pair int) plane.Vec {
 // examples has one for each point that follows a step, and that its track outlasts by an interval.
 func (l *Learner) examples(keptAt func(plane.Vec) float64) *forest.Examples {
 	s := l.Scales
-	f := &futures{Scales: s}
-	e := &forest.Examples{Outcomes: f, Weight: l.Weight}
+	most := sampling.StepsIn(sampling.Join(slices.Concat(l.Periods...)))
+	f := &futures{s, make([]moment, 0, most)}
+	e := &forest.Examples{Outcomes: f, Features: make([]float64, 0, most*numFeatures), Sources: make([]forest.Source, 0, most), Weight: l.Weight}
 	path := 0
 	for fold, tracks := range l.Periods {
 		for _, piece := range sampling.Join(tracks) {

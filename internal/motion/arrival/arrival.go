@@ -25,11 +25,11 @@ type Model struct {
 	Corrections [5]float64
 }
 
-const maxWidening = 20
+const maxWidening, longestDuration = 20, 1e120
 
 // IsValid reports whether all but the forest is in range.
 func (m *Model) IsValid() bool {
-	return m.Duration > 1e-120 && m.Duration < 1e120 &&
+	return m.Duration > 1e-120 && m.Duration <= longestDuration &&
 		slices.Min(m.Widening[:]) >= 0 && slices.Max(m.Widening[:]) <= maxWidening &&
 		slices.Min(m.Corrections[:]) >= -1 && slices.Max(m.Corrections[:]) <= 1
 }

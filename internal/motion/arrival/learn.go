@@ -35,50 +35,44 @@ func (l *Learner) design() *forest.Design {
 	return d
 }
 
-// estimator has no forest yet, and serves to follow tracks.
-func (l *Learner) estimator(duration float64) *Estimator {
-	return &Estimator{Model: &Model{Duration: duration}, Cutter: journey.NewCutter(l.Scales, l.Atlas), scales: l.Scales}
-}
-
 // Learn is nil if too few trips end.
-func (l *Learner) Learn(ctx context.Context) (*Model, error) {
+func (l *Learner) Learn(ctx context.Context) (*Model, error) { return l.Update(ctx, nil, 0) }
+
+// Update returns a model that has learned from the sample too, and kept a share of an old one's evidence. Its
+// calibration stands. If the old one is nil or outweighed, and enough trips end, it is learned afresh.
+func (l *Learner) Update(ctx context.Context, old *Model, keep float64) (*Model, error) {
+	cutter := journey.NewCutter(l.Scales, l.Atlas)
+	legs := legsOf(cutter, l.Sample, l.Scales.Interval)
+	examplesFor := func(m *Model) *forest.Examples {
+		return (&Estimator{Model: m, Cutter: cutter, scales: l.Scales}).examplesOf(legs, l.Sample.Weight(), keep)
+	}
 	var durations []float64
-	for _, leg := range l.estimator(l.Scales.Interval).legsOf(l.Sample) {
-		if leg.isTrip() {
-			durations = append(durations, leg.end.T-leg.states[0].Origin.T)
+	for _, leg := range legs {
+		if leg.duration() > 0 {
+			durations = append(durations, leg.duration())
 		}
 	}
-	if len(durations) < FewestTrips {
+	isEnough := len(durations) >= FewestTrips
+	if old != nil {
+		examples := examplesFor(old)
+		if !isEnough || !old.Forest.IsOutweighed(examples, keep) {
+			updated := *old
+			updated.Forest = old.Forest.Update(l.design(), examples, keep)
+			return &updated, nil
+		}
+	}
+	if !isEnough {
 		return nil, nil
 	}
-	e := l.estimator(stats.LowerQuantile(durations, 0.5))
-	return l.grow(ctx, e, e.examplesOf(e.legsOf(l.Sample), l.Sample.Weight(), 0))
-}
-
-func (l *Learner) grow(ctx context.Context, e *Estimator, examples *forest.Examples) (m *Model, err error) {
-	e.Forest, err = forest.Grow(ctx, l.design(), examples, l.Threads)
+	m := &Model{Duration: min(max(stats.LowerQuantile(durations, 0.5), l.Scales.Interval), longestDuration)}
+	examples := examplesFor(m)
+	trees, err := forest.Grow(ctx, l.design(), examples, l.Threads)
 	if err != nil {
 		return nil, err
 	}
-	NewEstimator(e.Model, l.Scales, e.Cutter).calibrate(examples)
-	return e.Model, nil
-}
-
-// Update returns a model that has learned from the sample too, and kept a share of an old one's evidence. The
-// old one may be nil. Its calibration stands, unless it is outweighed.
-func (l *Learner) Update(ctx context.Context, old *Model, keep float64) (*Model, error) {
-	if old == nil {
-		return l.Learn(ctx)
-	}
-	e := l.estimator(old.Duration)
-	legs := e.legsOf(l.Sample)
-	examples := e.examplesOf(legs, l.Sample.Weight(), keep)
-	if len(legs) >= FewestTrips && old.Forest.IsOutweighed(examples, keep) {
-		return l.grow(ctx, e, examples)
-	}
-	updated := *old
-	updated.Forest = old.Forest.Update(l.design(), examples, keep)
-	return &updated, nil
+	m.Forest = trees
+	NewEstimator(m, l.Scales, cutter).calibrate(examples)
+	return m, nil
 }
 
 // calibrate sets the widening and the corrections, from some examples as seen by the trees that were not

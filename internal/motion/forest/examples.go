@@ -116,6 +116,7 @@ func rangesOf(rows []float64, width int) []valueRange {
 }
 
 func appendLevels(dst []uint16, ranges []valueRange, rows []float64) []uint16 {
+	dst = slices.Grow(dst, len(rows))
 	for ; len(rows) > 0; rows = rows[len(ranges):] {
 		for feature, r := range ranges {
 			level := (rows[feature] - r.low) * r.scale

@@ -11,9 +11,9 @@ import (
 func Grow(ctx context.Context, d *Design, e *Examples, threads int) (*Forest, error) {
 	f := &Forest{Evidence: e.evidence(), ranges: rangesOf(e.Features, d.Features), slots: d.Slots}
 	t := &table{width: d.Features, levels: appendLevels(nil, f.ranges, e.Features)}
+	t.targets, t.paths = make([]target, len(e.Sources)), make([]uint64, len(e.Sources))
 	for row, source := range e.Sources {
-		t.targets = append(t.targets, d.targetOf(e, row))
-		t.paths = append(t.paths, pathBit(source))
+		t.targets[row], t.paths[row] = d.targetOf(e, row), pathBit(source)
 	}
 	var codes []uint16
 	trees := make([][]*branch, d.Trees)

@@ -44,13 +44,14 @@ type splitter struct {
 	mean      target
 }
 
-// choose takes the best of some random splits.
+// choose takes the best of some random splits. Most features may be constant, so a node of many rows goes on
+// trying for a while until it has one.
 func (s *splitter) choose(rows []int32) (best split) {
-	const tries = 12
+	const tries, mostTries = 12, 200
 	if !s.gather(rows) {
 		return best
 	}
-	for range tries {
+	for try := 0; try < tries || best.gain == 0 && try < min(len(rows), mostTries); try++ {
 		// A threshold between two rows is not drawn out to a wild one, as a uniform one would be.
 		draw := s.rng.Uint64()
 		feature := under(s.width, draw)
