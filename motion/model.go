@@ -9,10 +9,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/covary-go/covary/internal/motion/anomaly"
+	"github.com/covary-go/covary/internal/motion/arrival"
 	"github.com/covary-go/covary/internal/motion/calibrate"
 	"github.com/covary-go/covary/internal/motion/classify"
 	"github.com/covary-go/covary/internal/motion/forecast"
 	"github.com/covary-go/covary/internal/motion/infer"
+	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/internal/motion/modelfile"
 	"github.com/covary-go/covary/internal/motion/plaza"
@@ -30,11 +32,14 @@ type Model struct {
 	// mapped, if set, takes its place in the Map.
 	mapped *model.Estimate
 	units  *scaling.Reference
+	// journeys is nil if the model has none.
+	journeys *journey.Cutter
 	// These are made when first needed. bestAlone is the ensemble of that one member.
 	ensemble, bestAlone func() *infer.Ensemble
 	classEnsembles      func() []*infer.Ensemble
 	scorer              func() *anomaly.Scorer
 	forecastModel       func() forecast.Model
+	arrivals            func() *arrival.Estimator
 }
 
 // newModel passes on an error, so that it can wrap whatever makes the contents.
@@ -43,12 +48,14 @@ func newModel(c *modelfile.Contents, err error) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{contents: c, scales: c.Scales, best: c.Members[0], units: scaling.NewReference(c.Scales, c.Members[0])}
+	m.journeys = journey.NewCutter(c.Scales, c.Journeys)
 	m.ensemble = sync.OnceValue(func() *infer.Ensemble { return infer.EnsembleOf(c.Scales, c.Members) })
 	m.bestAlone = sync.OnceValue(func() *infer.Ensemble { return infer.EnsembleOf(c.Scales, c.Members[:1]) })
 	m.classEnsembles = sync.OnceValue(func() []*infer.Ensemble { return classify.Ensembles(c.Scales, c.Classifier.Members) })
 	m.forecastModel = sync.OnceValue(func() forecast.Model {
-		return forecast.Model{Ensemble: m.ensemble(), Calibration: c.Intervals, Hazard: survival.NewHazard(c.Ends)}
+		return forecast.Model{Ensemble: m.ensemble(), Calibration: c.Intervals, Hazard: survival.NewHazard(c.Ends), Pool: c.Pool}
 	})
+	m.arrivals = sync.OnceValue(func() *arrival.Estimator { return arrival.NewEstimator(c.Arrivals, c.Scales, m.journeys) })
 	m.scorer = sync.OnceValue(func() *anomaly.Scorer {
 		calibration := c.Anomaly
 		if calibration == nil {

@@ -6,11 +6,64 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/covary-go/covary/internal/grid"
 	"github.com/covary-go/covary/internal/motion/anomaly"
 	"github.com/covary-go/covary/internal/motion/classify"
 	"github.com/covary-go/covary/internal/motion/forecast"
+	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/stats"
 )
+
+type calibrationRecord struct {
+	HeldOut    *float64       `json:"heldOut,omitempty"`
+	GivenPast  [4]float64     `json:"givenPast"`
+	GivenPlace [4]float64     `json:"givenPlace"`
+	Steps      stats.Table    `json:"steps"`
+	Norms      []normRecord   `json:"norms"`
+	Statistics [7]stats.Table `json:"measures"`
+	Tracks     stats.Table    `json:"tracks"`
+	Visits     visitsRecord   `json:"visits"`
+	Intervals  [2][9]float64  `json:"widening"`
+}
+
+type normRecord struct {
+	Centre [7]float64 `json:"centre"`
+	Spread [7]float64 `json:"spread"`
+}
+
+type visitsRecord struct {
+	Grid   grid.Grid `json:"grid"`
+	Counts []float32 `json:"counts"`
+}
+
+type classifierRecord struct {
+	Classes      []classRecord     `json:"classes"`
+	SharedFields bool              `json:"sharedFields"`
+	Accuracy     float64           `json:"accuracy"`
+	Temperature  temperatureRecord `json:"temper"`
+	Speeds       [][20]float64     `json:"speeds"`
+	Members      [][]memberRecord  `json:"members"`
+	Exemplars    []exemplarsRecord `json:"exemplars,omitempty"`
+}
+
+type classRecord struct {
+	Name   string `json:"name"`
+	Tracks int    `json:"tracks"`
+}
+
+type temperatureRecord struct {
+	Inverse  [3]float64 `json:"trust"`
+	Exponent float64    `json:"damping"`
+	Whole    [2]float64 `json:"whole"`
+}
+
+// An exemplarsRecord has its outlines packed as a reservoirRecord's items are.
+type exemplarsRecord struct {
+	Outlines  []byte      `json:"outlines"`
+	LogSpeeds [24]float64 `json:"logSpeeds"`
+	Bandwidth float64     `json:"bandwidth"`
+}
 
 func packCalibration(c *Contents) *calibrationRecord {
 	a := c.Anomaly
@@ -48,6 +101,9 @@ func packClassifier(c *classify.Classifier) *classifierRecord {
 		r.Speeds = append(r.Speeds, c.Speeds[i])
 		r.Members = append(r.Members, packMembers(c.Members[i]))
 	}
+	for _, e := range c.Exemplars {
+		r.Exemplars = append(r.Exemplars, exemplarsRecord{packItems(e.Outlines), e.LogSpeeds, e.Bandwidth})
+	}
 	return r
 }
 
@@ -69,6 +125,14 @@ func (r *classifierRecord) unpack(spec model.Spec) (*classify.Classifier, error)
 		}
 		c.Names, c.Tracks = append(c.Names, class.Name), append(c.Tracks, class.Tracks)
 		c.Speeds, c.Members = append(c.Speeds, r.Speeds[i]), append(c.Members, members)
+	}
+	for _, packed := range r.Exemplars {
+		outlines, whole := unpackItems[journey.Outline](packed.Outlines)
+		e := classify.Exemplars{Outlines: outlines, LogSpeeds: packed.LogSpeeds, Bandwidth: packed.Bandwidth}
+		if !whole || !e.IsValid() || len(r.Exemplars) != len(r.Classes) {
+			return nil, errors.New("the exemplars of its classes are out of range")
+		}
+		c.Exemplars = append(c.Exemplars, e)
 	}
 	return c, nil
 }
