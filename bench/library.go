@@ -95,6 +95,8 @@ func motionCalls() []benchCase {
 		on(2000, "Model.Update", func(m model, t tracks) error { return failure(m.Update(ctx, t, motion.UpdateOptions{})) }),
 		on(10_000, "Model.Score", func(m model, t tracks) error { return drain(m.Score(ctx, t, motion.ScoreOptions{})) }),
 		on(10_000, "Model.Oddest", func(m model, t tracks) error { return failure(m.Oddest(ctx, t, 20, motion.ScoreOptions{})) }),
+		on(10_000, "Model.Trips", func(m model, t tracks) error { return drain(m.Trips(ctx, t, motion.JourneyOptions{})) }),
+		on(10_000, "Model.Stops", func(m model, t tracks) error { return drain(m.Stops(ctx, t, motion.JourneyOptions{})) }),
 		on(10_000, "Model.ForecastOddest", func(m model, t tracks) error { return failure(m.ForecastOddest(ctx, t, 20, motion.ScoreOptions{})) }),
 		on(10_000, "Model.Label", func(m model, t tracks) error { return drain(m.Label(ctx, t, motion.LabelOptions{})) }),
 		on(10_000, "Model.Classify", func(m model, t tracks) error { return drain(m.Classify(ctx, t, motion.ClassifyOptions{})) }),

@@ -10,7 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/covary-go/covary/internal/motion/motiontest"
 	"github.com/covary-go/covary/internal/seq"
+	"github.com/covary-go/covary/internal/stats"
 	"github.com/covary-go/covary/internal/testkit"
 	"github.com/covary-go/covary/track"
 )
@@ -104,5 +106,38 @@ func TestUnusableClassesAreRefused(t *testing.T) {
 		if !errors.Is(err, ErrNoClasses) {
 			t.Error(err)
 		}
+	}
+}
+
+// With labels that mean nothing, the weights can only learn the folds' luck.
+func TestTheAccuracyOfRandomClassesIsNotHopeful(t *testing.T) {
+	const repeats = 6
+	set := labelled(t, []*Model{Plaza()}, 30, 1)
+	o := Options{Members: 1, Fields: 2, Grid: 3, NoMemory: true, Iterations: 2}
+	m, mean := testkit.Must(Fit(t.Context(), set, o)), 0.0
+	for seed := range uint64(repeats) {
+		for i, j := range stats.NewStream(seed).Perm(len(set.Tracks)) {
+			set.Tracks[i].Kept[0] = strconv.Itoa(j % 2)
+		}
+		mean += testkit.Must(m.WithClasses(t.Context(), set, firstKept, o)).Classes().Accuracy / repeats
+	}
+	testkit.Near(t, "the accuracy", mean, 0.5, 0.08)
+}
+
+func TestClassesThatAreRoutesAreToldByTheNearestTrip(t *testing.T) {
+	crossings := func(seed uint64) *track.Set {
+		set := new(track.Set)
+		for i := range uint64(30) {
+			class := int(i % 3)
+			points := motiontest.NewFerry(100*seed+i).Sail(motiontest.Piers[1], 200*float64(class)).Points
+			set.Tracks = append(set.Tracks, track.Track{ID: strconv.Itoa(int(i)), Points: points, Kept: []string{strconv.Itoa(class)}})
+		}
+		return set
+	}
+	// One field on four nodes cannot tell the three apart.
+	m := fitClasses(t, crossings(1), Options{Members: 1, Fields: 1, Grid: 2, Iterations: 2})
+	right := shareOf(testkit.Must(seq.Collect(m.Classify(t.Context(), crossings(2), ClassifyOptions{}))), isRight)
+	if weight := m.contents.Classifier.Temperature.Whole[0]; !(right > 0.99) || !(weight > 0.5) {
+		t.Errorf("%.2f are right, and the nearest trip has the weight %v", right, weight)
 	}
 }

@@ -3,6 +3,7 @@ package motion
 import (
 	"errors"
 	"math"
+	"strconv"
 
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/journey"
@@ -71,7 +72,7 @@ func (m *Model) Journeys() (Journeys, error) {
 		j.Routes = append(j.Routes, Route{
 			Name: r.Name, Origin: c.PlaceName(r.Origin), Destination: c.PlaceName(r.Destination),
 			Trips: wholeCount(r.Trips), Share: r.Trips / c.Trips.Total(),
-			Length: r.Length, Duration: r.Duration, Speed: r.Length / r.Duration,
+			Length: sixDigits(r.Length), Duration: sixDigits(r.Duration), Speed: r.Length / r.Duration,
 			Centre: m.positions(r.Corridor.Centre[:]), Corridor: m.positions(r.Corridor.Ring()),
 		})
 	}
@@ -83,7 +84,7 @@ func (m *Model) place(p *journey.Place) Place {
 	place := Place{
 		Name: p.Name, Position: Position(m.journeys.Position(p.Centre)), Boundary: m.positions(p.Ring()),
 		Major: journey.PlaceReach * math.Sqrt(large), Minor: journey.PlaceReach * math.Sqrt(small),
-		Starts: wholeCount(p.Starts), Ends: wholeCount(p.Ends), Stops: wholeCount(p.Stops), Stay: p.Stay, Terminal: p.Terminal,
+		Starts: wholeCount(p.Starts), Ends: wholeCount(p.Ends), Stops: wholeCount(p.Stops), Stay: sixDigits(p.Stay), Terminal: p.Terminal,
 	}
 	if p.Stops == 0 {
 		place.Stay = math.NaN()
@@ -100,3 +101,9 @@ func (m *Model) positions(flat []plane.Vec) []Position {
 }
 
 func wholeCount(estimate float64) int { return int(math.Round(min(estimate, 1<<53))) }
+
+// sixDigits hides the rounding of a number that was kept in single precision.
+func sixDigits(x float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 5, 64), 64) // it is a number's own text
+	return rounded
+}

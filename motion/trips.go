@@ -49,7 +49,7 @@ func (m *Model) Trips(ctx context.Context, tracks track.Source, o JourneyOptions
 			found.Trips = append(found.Trips, Trip{
 				Stretch: Stretch{trip.First, trip.Last}, Route: route, Probability: probability,
 				Origin: placeOf(t.Points[trip.First]), Destination: placeOf(t.Points[trip.Last]),
-				Length: float64(summary.Radii) * matcher.Radius,
+				Length: sixDigits(float64(summary.Radii) * matcher.Radius),
 			})
 		}
 		return found

@@ -18,7 +18,8 @@ type Place struct {
 	Covariance plane.Sym
 	// Starts, Ends and Stops count its events, and Stay is the median duration of its stops, or zero.
 	Starts, Ends, Stops, Stay float64
-	// Terminal is whether most stops there are long or are followed by a turn back. Any stop there ends a trip.
+	// Terminal is whether many stops there are long or are followed by a turn back, or most outlast a traffic
+	// light. Any stop there ends a trip.
 	Terminal bool
 }
 
@@ -109,32 +110,37 @@ func (a *Atlas) halves(p *Place, events []Event) [][]Event {
 	return halves
 }
 
-func (a *Atlas) placeOf(events []Event) (p Place) {
-	const fewestFinal = 3
+func (c *Cutter) placeOf(events []Event) (p Place) {
+	// At a hub many go on by another spoke. At a light, hardly any turn back.
+	const fewestFinal, leastFinalShare = 3, 0.3
+	const longestLight = 180 // seconds
 	share := 1 / float64(len(events))
 	var durations []float64
 	final := 0
 	for _, e := range events {
-		p.Centre = p.Centre.Add(a.centreOf(e.Cell).Scale(share))
+		p.Centre = p.Centre.Add(c.centreOf(e.Cell).Scale(share))
 		switch e.Kind {
 		case Start:
-			p.Starts += a.Events.Weight
+			p.Starts += c.Events.Weight
 		case End:
-			p.Ends += a.Events.Weight
+			p.Ends += c.Events.Weight
 		default:
-			p.Stops += a.Events.Weight
-			durations = append(durations, float64(e.Dwells)*a.Dwell)
-			if e.Kind == Turn || a.isLong(e) {
+			p.Stops += c.Events.Weight
+			durations = append(durations, float64(e.Dwells)*c.Dwell)
+			if e.Kind == Turn || c.isLong(e) {
 				final++
 			}
 		}
 	}
-	p.Covariance = plane.Diagonal(a.Radius * a.Radius / 2)
+	p.Covariance = plane.Diagonal(c.Radius * c.Radius / 2)
 	for _, e := range events {
-		p.Covariance = p.Covariance.Add(a.centreOf(e.Cell).Sub(p.Centre).Outer().Scale(share))
+		p.Covariance = p.Covariance.Add(c.centreOf(e.Cell).Sub(p.Centre).Outer().Scale(share))
 	}
 	p.Stay = stats.LowerQuantile(durations, 0.5)
-	p.Terminal = final >= fewestFinal && 2*final >= len(durations)
+	p.Terminal = float64(final) >= max(fewestFinal, leastFinalShare*float64(len(durations)))
+	if c.scales.Frame.Dated && len(durations) >= fewestFinal && p.Stay > longestLight {
+		p.Terminal = true
+	}
 	return p
 }
 
