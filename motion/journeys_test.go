@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -27,19 +28,24 @@ var fittedFerries = sync.OnceValue(func() *motion.Model {
 	return testkit.Must(motion.Fit(context.Background(), motiontest.Ferries(1, 30, 2, 1, 2), quickFerries))
 })
 
-// oddFerries have usual steps in usual places, but for the first's long stop.
-func oddFerries() []track.Track {
-	piers, bow := motiontest.Piers, float64(motiontest.FerryBow)
-	aground := motiontest.NewFerry(1).Wait(300).Sail(plane.Vec{X: 3000, Y: bow}, bow/4).Wait(7200)
-	// No ferry comes in and goes out again without a stop.
-	nonstop := motiontest.NewFerry(2).Sail(piers[1], bow).Wait(300).Sail(piers[0], bow).Sail(piers[2], bow).Wait(300)
-	return []track.Track{{ID: "aground", Points: aground.Points}, {ID: "nonstop", Points: nonstop.Points}}
+// throughStrait is a ship that comes from the north-west (1) or the south-west (-1), passes a strait, and leaves to either side.
+func throughStrait(seed uint64, from, to, wait float64) track.Track {
+	f := motiontest.NewFerry(seed).Sail(plane.Vec{Y: 1000 * from}, 0)
+	approach := len(f.Points)
+	f.Sail(plane.Vec{X: 3000}, 0).Sail(plane.Vec{X: 4000}, 0).Wait(wait).Sail(plane.Vec{X: 5000}, 0).Sail(plane.Vec{X: 8000, Y: 1000 * to}, 0)
+	return track.Track{ID: strconv.Itoa(int(seed)), Points: f.Points[approach:]}
 }
 
 func TestStopsAndTripsAreReasons(t *testing.T) {
-	day := motiontest.Ferries(2, 30, 2, 1, 2)
-	day.Tracks = append(day.Tracks, oddFerries()...)
-	for name, model := range map[string]*motion.Model{"held out": fittedFerries(), "their own": mustFit(t, day, quickFerries)} {
+	// Ships keep to their side, so one that changes sides takes no odd step.
+	usual := &track.Set{Units: track.Frame{Dated: true}}
+	for i := range uint64(60) {
+		side := float64(i%2)*2 - 1
+		usual.Tracks = append(usual.Tracks, throughStrait(i, side, side, 0))
+	}
+	aground, crossing := throughStrait(60, 1, 1, 7200), throughStrait(61, 1, -1, 0)
+	day := &track.Set{Units: usual.Units, Tracks: append([]track.Track{aground, crossing}, usual.Tracks...)}
+	for name, model := range map[string]*motion.Model{"held out": mustFit(t, usual, quickFerries), "their own": mustFit(t, day, quickFerries)} {
 		oddest := testkit.Must(model.Oddest(t.Context(), day, 2, motion.ScoreOptions{}))
 		reasons := map[string]motion.Reason{}
 		for _, s := range oddest {
@@ -48,7 +54,7 @@ func TestStopsAndTripsAreReasons(t *testing.T) {
 				testkit.Near(t, "the worst stretch", s.Track.Points[s.Worst.Last].T-s.Track.Points[s.Worst.First].T, 7200, 80)
 			}
 		}
-		if reasons["aground"] != motion.Stopped || reasons["nonstop"] != motion.UnusualRoute {
+		if reasons[aground.ID] != motion.Stopped || reasons[crossing.ID] != motion.UnusualRoute {
 			t.Errorf("%s: the oddest are %v", name, reasons)
 		}
 	}

@@ -16,7 +16,7 @@ const (
 	MaxEvents = 6000
 	MaxTrips  = 2000
 	MaxPlaces = 200
-	MaxRoutes = 100
+	MaxRoutes = 80
 )
 
 // An Atlas is what a scene's journeys have in common. It never changes.

@@ -14,7 +14,7 @@ const CorridorPoints = 48
 // A Corridor is a route as it is drawn. An outline is too coarse for that: it cuts the bends of a canal.
 type Corridor struct {
 	Centre [CorridorPoints]plane.Vec
-	// Deviations are the standard deviations of its trips across it.
+	// Deviations are the standard deviations of its trips across it, estimated robustly.
 	Deviations [CorridorPoints]float64
 }
 
@@ -52,6 +52,7 @@ func (c *Corridor) side(deviations float64) (line []plane.Vec) {
 // of step, and then moves each point across to the median of the paths that pass it.
 func newCorridor(paths []path, leastDeviation float64) (c Corridor) {
 	const most, rounds, window = 100, 3, CorridorPoints / 6
+	const withinOneDeviation = 0.683 // of a Gaussian
 	resampled := make([][CorridorPoints]plane.Vec, min(len(paths), most))
 	for p := range resampled {
 		paths[p].resample(resampled[p][:])
@@ -59,10 +60,16 @@ func newCorridor(paths []path, leastDeviation float64) (c Corridor) {
 			c.Centre[i] = c.Centre[i].Add(at.Scale(1 / float64(len(resampled))))
 		}
 	}
+	// A path that begins or ends far off would draw the mean's ends out of their places.
+	const last = CorridorPoints - 1
+	toStart, toEnd := medianAt(resampled, 0).Sub(c.Centre[0]), medianAt(resampled, last).Sub(c.Centre[last])
+	for i := range c.Centre {
+		c.Centre[i] = c.Centre[i].Add(toStart.Toward(toEnd, float64(i)/last))
+	}
 	across := make([]float64, len(resampled))
 	for range rounds {
 		var shifts [CorridorPoints]plane.Vec
-		var variances [CorridorPoints]float64
+		var deviations [CorridorPoints]float64
 		for i, at := range c.Centre {
 			normal := c.normal(i)
 			for p := range resampled {
@@ -72,18 +79,29 @@ func newCorridor(paths []path, leastDeviation float64) (c Corridor) {
 			slices.Sort(across)
 			median := stats.Quantile(across, 0.5)
 			shifts[i] = normal.Scale(median)
-			for _, x := range across {
-				variances[i] += (x - median) * (x - median) / float64(max(len(across)-1, 1))
+			for p, x := range across {
+				across[p] = math.Abs(x - median)
 			}
+			deviations[i] = stats.LowerQuantile(across, withinOneDeviation)
 		}
 		// Medians waver from point to point, so the shifts are smoothed.
 		for i := range c.Centre {
 			before, after := max(i-1, 0), min(i+1, CorridorPoints-1)
 			c.Centre[i] = c.Centre[i].Add(shifts[before].Toward(shifts[after], 0.5).Toward(shifts[i], 0.5))
-			c.Deviations[i] = max(math.Sqrt((variances[before]+variances[i]+variances[after])/3), leastDeviation)
+			c.Deviations[i] = max((deviations[before]+deviations[i]+deviations[after])/3, leastDeviation)
 		}
 	}
 	return c
+}
+
+func medianAt(paths [][CorridorPoints]plane.Vec, i int) plane.Vec {
+	var xs, ys []float64
+	for p := range paths {
+		xs, ys = append(xs, paths[p][i].X), append(ys, paths[p][i].Y)
+	}
+	slices.Sort(xs)
+	slices.Sort(ys)
+	return plane.Vec{X: stats.Quantile(xs, 0.5), Y: stats.Quantile(ys, 0.5)}
 }
 
 // corridorOf draws a bundle from those of its trips whose paths are at hand. After an update they may be few. It is

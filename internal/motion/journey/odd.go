@@ -22,16 +22,20 @@ func (m *Matcher) rank(stopping float64) Ranks {
 	for _, e := range m.stops[:min(len(m.stops), most)] {
 		surprisals = append(surprisals, m.stopSurprisal(e))
 	}
-	// The oddest few stops would mask themselves: an aircraft that froze would rank as the usual one that does.
-	slices.Sort(surprisals)
-	surprisals = surprisals[:max(len(surprisals)-1-len(surprisals)/300, 1)]
 	if len(m.Routes) > 0 {
 		for _, trip := range m.Trips.Items[:min(len(m.Trips.Items), most)] {
 			distances = append(distances, m.logDistance(&trip, paceWeight))
 		}
 	}
-	stops, trips := stats.NewTable(surprisals), stats.NewTable(distances)
-	return Ranks{stops.Widened(stops.Median(), leastStopSlope), trips.Widened(trips.Median(), leastTripSlope), stopping}
+	return Ranks{tableOf(surprisals, leastStopSlope), tableOf(distances, leastTripSlope), stopping}
+}
+
+// tableOf leaves out the highest few values, which would mask themselves: the one aircraft that froze would
+// rank as a usual one that does.
+func tableOf(values []float64, leastSlope float64) stats.Table {
+	slices.Sort(values)
+	t := stats.NewTable(values[:max(len(values)-1-len(values)/300, 1)])
+	return t.Widened(t.Median(), leastSlope)
 }
 
 // StopRank is the log odds of the share of stops that were less unusual, for their place and their length.

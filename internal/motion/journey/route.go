@@ -35,7 +35,7 @@ func (c *Cutter) findRoutes(paths map[TripSummary]path, old []Route) {
 		return
 	}
 	c.Basis = newBasis(trips)
-	bundles := slices.DeleteFunc(c.mergeOverlaps(c.narrowClusters()), func(b bundle) bool { return len(b.trips) < fewest })
+	bundles := slices.DeleteFunc(c.mergeOverlaps(c.narrowClusters()), func(b bundle) bool { return len(b.trips) < fewest || c.isLocal(&b.Route) })
 	between := 0
 	for _, b := range bundles {
 		if b.joinsPlaces() {
@@ -135,6 +135,11 @@ func (a *Atlas) usualPlace(trips []TripSummary, point int) int {
 }
 
 func (r *Route) joinsPlaces() bool { return r.Origin != None && r.Destination != None }
+
+// isLocal reports whether a route never leaves its origin, as a move within an anchorage does not.
+func (a *Atlas) isLocal(r *Route) bool {
+	return r.Origin != None && !slices.ContainsFunc(r.Line[:], func(at plane.Vec) bool { return !a.Places[r.Origin].holds(at) })
+}
 
 // width is the root mean square distance of its trips' points from its own.
 func (r *Route) width() float64 {
