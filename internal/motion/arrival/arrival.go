@@ -111,7 +111,7 @@ type vote struct {
 
 func (e *Estimator) vote(w *Workspace, trees forest.Subset, features []float64) (v vote) {
 	// Outcomes that all agree are not that sure, so each half of an interval gets this much more.
-	const iterations, leastWidth = 24, 0.05 * timeParts
+	const iterations, leastWidth = 16, 0.05 * timeParts
 	w.outcomes = e.Forest.Draw(w.outcomes[:0], trees, features)
 	w.ends, w.times = w.ends[:0], w.times[:0]
 	w.votes = append(w.votes[:0], make([]int, 1+len(e.Places))...)

@@ -22,12 +22,12 @@ type Learner struct {
 	Members, Threads int
 }
 
-// design counts an error of a tenth of a usual range like one of a quarter in the time. A model of one member
+// design counts an error of 6% of a usual range like one of 10% in the time. A model of one member
 // was chosen for its speed, and gets a small forest.
 func (l *Learner) design() *forest.Design {
 	d := &forest.Design{
-		Features: numFeatures, Trees: 30, Leaves: 1500, Slots: 3, Clusters: 4000,
-		Parts: [4]forest.Part{{Index: endPair, Weight: 1.0 / placeParts}, {Index: timePair, Weight: 0.4 / timeParts}},
+		Features: numFeatures, Trees: 30, Leaves: 1500, Slots: 4, Clusters: 4000,
+		Parts: [4]forest.Part{{Index: endPair, Weight: 1.0 / placeParts}, {Index: timePair, Weight: 0.6 / timeParts}},
 	}
 	if l.Members == 1 {
 		d.Trees, d.Leaves, d.Clusters = 10, 500, 1000
@@ -72,6 +72,7 @@ func (l *Learner) Update(ctx context.Context, old *Model, keep float64) (*Model,
 	}
 	m.Forest = trees
 	NewEstimator(m, l.Scales, cutter).calibrate(examples)
+	m.Forest = trees.Refilled(l.design(), examples)
 	return m, nil
 }
 

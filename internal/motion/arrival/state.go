@@ -45,14 +45,15 @@ func (e *Estimator) Take(s *State, p track.Point) {
 
 const numFeatures = 20
 
-// featuresOf has the place on eight axes, so that it is often tried; the recent velocities; and the way and
-// the time from the origin.
+// featuresOf has the place on four axes, the place that the track is heading for, and its origin; the recent
+// velocities; and the way and the time from the origin.
 func (e *Estimator) featuresOf(s *State) [numFeatures]float64 {
 	at, come := s.Latest.At, s.Latest.At.Sub(s.Origin.At)
 	last, short, long := s.recent[0].velocity(), s.recent[1].velocity(), s.recent[2].velocity()
 	bearing, course := directionOf(come), directionOf(short)
+	ahead := at.Add(short.Scale(e.Duration / 4))
 	return [...]float64{
-		at.X, at.Y, at.X + at.Y, at.X - at.Y, 2*at.X + at.Y, 2*at.X - at.Y, at.X + 2*at.Y, at.X - 2*at.Y,
+		at.X, at.Y, at.X + at.Y, at.X - at.Y, ahead.X, ahead.Y, s.Origin.At.X, s.Origin.At.Y,
 		last.X, last.Y, short.Norm(), course.X, course.Y, long.X, long.Y, long.Norm(),
 		bearing.X, bearing.Y, come.Norm(), s.Latest.T - s.Origin.T,
 	}

@@ -2,6 +2,7 @@ package forest
 
 import (
 	"math"
+	"slices"
 
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/stats"
@@ -20,9 +21,9 @@ func (f *Forest) Update(d *Design, e *Examples, keep float64) *Forest {
 	all := &joined{List: f.outcomes, added: e}
 	targets, paths := []target(nil), []uint64(nil)
 	// Each slot has a row of all, and then its index among those in use.
-	rows, indices := f.redraw(e), map[int]int{}
+	rows, indices := f.redraw(e), slices.Repeat([]int{-1}, len(f.outcomes)+len(e.Sources))
 	for slot, row := range rows {
-		if _, isUsed := indices[row]; !isUsed {
+		if indices[row] < 0 {
 			indices[row] = len(all.rows)
 			all.rows = append(all.rows, row)
 			targets = append(targets, d.targetOf(all, indices[row]))
@@ -39,6 +40,14 @@ func (f *Forest) Update(d *Design, e *Examples, keep float64) *Forest {
 		updated.codes[slot] = codes[index]
 	}
 	return &updated
+}
+
+// Refilled has the same trees, with outcomes from all the examples that they were grown for. It predicts a
+// little better, and has no fold out of bag.
+func (f *Forest) Refilled(d *Design, e *Examples) *Forest {
+	emptied := *f
+	emptied.Evidence = 0
+	return emptied.Update(d, e, 0)
 }
 
 // redraw gives each slot an old outcome, or a new example, which are numbered after those. It is reservoir
