@@ -82,10 +82,11 @@ func (m *Model) Stops(ctx context.Context, tracks track.Source, o JourneyOptions
 	return eachTrack(ctx, m, tracks, o.Threads, 4, func(_ *workspace, t track.Track) TrackStops {
 		found := TrackStops{Track: t}
 		stops, _ := matcher.Cut(t.Points)
-		for _, stop := range stops {
+		ranks := matcher.StopRanks(stops)
+		for i, stop := range stops {
 			found.Stops = append(found.Stops, Stop{
 				Stretch: Stretch{stop.First, stop.Last}, Duration: stop.Duration, Position: Position(matcher.Position(stop.Centre)),
-				Place: matcher.PlaceName(matcher.PlaceAt(stop.Centre)), Percentile: 100 * stats.Share(matcher.StopRank(stop)),
+				Place: matcher.PlaceName(matcher.PlaceAt(stop.Centre)), Percentile: 100 * stats.Share(ranks[i]),
 			})
 		}
 		return found

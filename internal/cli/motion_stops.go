@@ -27,8 +27,11 @@ func newMotionStops() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		length, _ := model.Units()
-		notef(cmd, "a stop is a stay within %.4g %s for %v or more", journeys.StopRadius, map[string]string{"m": "m", "x": "units"}[length], data.report.Span(journeys.StopDuration))
+		unit := "units"
+		if model.Frame().Geographic {
+			unit = "m"
+		}
+		notef(cmd, "a stop is a stay within %.4g %s for %v or more", journeys.StopRadius, unit, data.report.Span(journeys.StopDuration))
 		columns := slices.Concat([]table.Column{table.Text("id"), data.timeColumn("start"), data.timeColumn("end"), table.Number("duration")},
 			placeColumns(model.Frame()), []table.Column{table.Text("place"), table.Number("percentile")})
 		results := model.Stops(cmd.Context(), data.source, motion.JourneyOptions{Threads: job.threads})

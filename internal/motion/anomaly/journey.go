@@ -51,8 +51,8 @@ func Judge(m *journey.Matcher, points []track.Point, ofSteps float64) Verdict {
 		}
 	}
 	stops, trips := m.Cut(points)
-	for _, stop := range stops {
-		consider(Stops, m.StopRank(stop), float64(len(stops))*m.Ranks.Stopping, stop.First, stop.Last)
+	for i, rank := range m.StopRanks(stops) {
+		consider(Stops, rank, float64(len(stops))*m.Ranks.Stopping, stops[i].First, stops[i].Last)
 	}
 	if len(m.Routes) > 0 {
 		for _, trip := range trips {

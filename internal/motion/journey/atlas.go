@@ -44,12 +44,13 @@ func (old *Atlas) Update(scales *model.Scales, sample *sampling.Sample, keep flo
 	a := &Atlas{Thresholds: old.Thresholds}
 	cutter := NewCutter(scales, a)
 	stretches := Stretches(sample)
-	events, stopping := Reservoir[Event]{Weight: sample.Weight()}, 0.0
+	events := Reservoir[Event]{Weight: sample.Weight()}
+	var stoppers [][]Event
 	for _, s := range stretches {
 		own := cutter.events(s)
 		events.Items = append(events.Items, own...)
 		if slices.ContainsFunc(own, Event.isStop) {
-			stopping++
+			stoppers = append(stoppers, stopsIn(own))
 		}
 	}
 	cutter.markTypical(events.Items, stretches)
@@ -69,8 +70,8 @@ func (old *Atlas) Update(scales *model.Scales, sample *sampling.Sample, keep flo
 	a.Trips = pool(old.Trips, keep, trips, MaxTrips)
 	cutter.findRoutes(paths, old.Routes)
 
-	stopping = (stopping + 1) / float64(len(stretches)+2) // Laplace's rule of succession
+	stopping := float64(len(stoppers)+1) / float64(len(stretches)+2) // Laplace's rule of succession
 	oldShare := keep * old.Events.Total() / max(keep*old.Events.Total()+events.Total(), 1)
-	a.Ranks = NewMatcher(cutter).rank(stopping + oldShare*(old.Ranks.Stopping-stopping))
+	a.Ranks = NewMatcher(cutter).rank(stoppers, stopping+oldShare*(old.Ranks.Stopping-stopping))
 	return a
 }

@@ -2,6 +2,7 @@ package journey
 
 import (
 	"math"
+	"slices"
 
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/stats"
@@ -51,6 +52,10 @@ const (
 )
 
 func (e Event) isStop() bool { return e.Kind >= Wait }
+
+func stopsIn(events []Event) []Event {
+	return slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return !e.isStop() })
+}
 
 func (t Thresholds) isLong(e Event) bool { return float64(e.Dwells)*t.Dwell >= t.LongStop }
 

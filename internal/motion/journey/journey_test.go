@@ -3,6 +3,7 @@ package journey
 import (
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/covary-go/covary/internal/linalg/plane"
@@ -134,8 +135,8 @@ func TestRanksAreEvenForNewTripsAndForTheAtlassOwn(t *testing.T) {
 		}
 		for _, ship := range set.Tracks {
 			stops, trips := m.Cut(ship.Points)
-			for _, stop := range stops {
-				count(0, m.StopRank(stop))
+			for _, rank := range m.StopRanks(stops) {
+				count(0, rank)
 			}
 			for _, trip := range trips {
 				count(1, m.TripRank(new(m.Summarise(ship.Points, trip))))
@@ -167,5 +168,20 @@ func TestAWildPointIsAFault(t *testing.T) {
 	}
 	if want := []Move{Began, Stayed, Left, Fault, Left, Fault, Left}; !slices.Equal(moves, want) {
 		t.Errorf("the moves are %v, and not %v", moves, want)
+	}
+}
+
+func TestTheHalvesOfSampledTracksAreNoTrips(t *testing.T) {
+	set := new(track.Set)
+	for id := range 400 {
+		points := make([]track.Point, 700)
+		for i := range points {
+			points[i] = track.Point{T: float64(i), X: float64(i), Y: float64(id % 5)}
+		}
+		set.Tracks = append(set.Tracks, track.Track{ID: strconv.Itoa(id), Points: points})
+	}
+	m := learn(t, set)
+	if middle := m.PlaceAt(plane.Vec{}); middle != None || slices.ContainsFunc(m.Routes, func(r Route) bool { return r.Length < 690 }) {
+		t.Errorf("the place in the middle is %d, and the routes are %q", middle, routeNames(m.Atlas))
 	}
 }

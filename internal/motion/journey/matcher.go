@@ -17,6 +17,8 @@ type Matcher struct {
 	lines     []Line
 	logSpeeds []float64
 	stops     []Event
+	// stopIndices finds those by their bare form.
+	stopIndices map[Event][]int
 }
 
 // NewMatcher is nil for a model that has no atlas.
@@ -33,7 +35,10 @@ func NewMatcher(c *Cutter) *Matcher {
 		m.lines[i] = c.lineOf(&c.Trips.Items[i].Outline)
 		m.logSpeeds = append(m.logSpeeds, c.Trips.Items[i].logSpeed())
 	}
-	m.stops = slices.DeleteFunc(slices.Clone(c.Events.Items), func(e Event) bool { return !e.isStop() })
+	m.stops, m.stopIndices = stopsIn(c.Events.Items), map[Event][]int{}
+	for i, e := range m.stops {
+		m.stopIndices[e.bare()] = append(m.stopIndices[e.bare()], i)
+	}
 	return m
 }
 

@@ -14,13 +14,23 @@ type Ranks struct {
 	Stopping float64
 }
 
-// rank makes the tables from as many as they need.
-func (m *Matcher) rank(stopping float64) Ranks {
+// rank makes the tables from as many as they need. It takes the stops of each new stretch.
+func (m *Matcher) rank(added [][]Event, stopping float64) Ranks {
 	// Where all are alike, these least rises for a unit of rank keep a small difference from counting as odd.
 	const most, leastStopSlope, leastTripSlope = 1000, 1, 0.1
 	surprisals, distances := []float64{0}, []float64{0}
+	company := map[Event][]Event{}
+	for _, stops := range added {
+		for i, e := range stops {
+			company[e.bare()] = around(stops, i)
+		}
+	}
 	for _, e := range m.stops[:min(len(m.stops), most)] {
-		surprisals = append(surprisals, m.stopSurprisal(e))
+		own, isNew := company[e.bare()]
+		if !isNew {
+			own = []Event{e}
+		}
+		surprisals = append(surprisals, m.stopSurprisal(e, own))
 	}
 	if len(m.Routes) > 0 {
 		for _, trip := range m.Trips.Items[:min(len(m.Trips.Items), most)] {
@@ -38,34 +48,63 @@ func tableOf(values []float64, leastSlope float64) stats.Table {
 	return t.Widened(t.Median(), leastSlope)
 }
 
-// StopRank is the log odds of the share of stops that were less unusual, for their place and their length.
-func (m *Matcher) StopRank(s Stop) float64 {
-	return m.Ranks.Stops.Rank(m.stopSurprisal(m.eventOf(s)))
+// StopRanks gives, for each stop of a track, the log odds of the share of stops that were less unusual for their
+// place and their length.
+func (m *Matcher) StopRanks(stops []Stop) []float64 {
+	events, ranks := make([]Event, len(stops)), make([]float64, len(stops))
+	for i, stop := range stops {
+		events[i] = m.eventOf(stop)
+	}
+	for i, e := range events {
+		ranks[i] = m.Ranks.Stops.Rank(m.stopSurprisal(e, around(events, i)))
+	}
+	return ranks
 }
 
-// stopSurprisal is minus the logarithm of the share of stops that were near a stop and as long. Both fade as
-// powers, so that it goes on rising with distance and with time. A stop of the atlas's own does not vouch for itself.
-func (m *Matcher) stopSurprisal(e Event) float64 {
-	const (
-		bandwidth = 4 // cells
-		// anywhere is the weight of an imagined stop of one dwell, at every position.
-		anywhere = 0.01
-	)
-	duration := float64(e.Dwells)
-	sum, skipped := anywhere/(duration*duration), false
-	for _, other := range m.stops {
-		if !skipped && other.Cell == e.Cell && other.Dwells == e.Dwells {
-			skipped = true
-			continue
+// around lists a stop of a track, and those shortly before and after it. One who loiters makes many, which must not
+// vouch for each other. A ferry's stops of last week may vouch for today's.
+func around(stops []Event, i int) []Event {
+	const reach = 10
+	return stops[max(i-reach, 0):min(i+reach+1, len(stops))]
+}
+
+// bare is a stop with only what its own points show.
+func (e Event) bare() Event { return Event{Cell: e.Cell, Kind: Wait, Dwells: e.Dwells} }
+
+// stopSurprisal is minus the logarithm of the share of the atlas's stops that were near a stop and as long. It
+// leaves out those that are the track's own.
+func (m *Matcher) stopSurprisal(e Event, own []Event) float64 {
+	// anywhere is the weight of an imagined stop of one dwell, at every position.
+	const anywhere = 0.01
+	var skipped []int
+	for _, stop := range own {
+		same := m.stopIndices[stop.bare()]
+		if i := slices.IndexFunc(same, func(i int) bool { return !slices.Contains(skipped, i) }); i >= 0 {
+			skipped = append(skipped, same[i])
 		}
+	}
+	slices.Sort(skipped)
+	sum, first := anywhere/math.Pow(float64(e.Dwells), 2), 0
+	for _, end := range append(skipped, len(m.stops)) {
+		sum += support(e, m.stops[first:end])
+		first = end + 1
+	}
+	return -math.Log(sum / float64(len(m.stops)+1))
+}
+
+// support counts the stops that were near one and as long. Both fade as powers, so that the surprisal goes on rising
+// with distance and with time.
+func support(e Event, stops []Event) (sum float64) {
+	const bandwidth = 4 // cells
+	for _, other := range stops {
 		x, y := float64(other.Cell.X-e.Cell.X), float64(other.Cell.Y-e.Cell.Y)
 		far, long := 1+(x*x+y*y)/(bandwidth*bandwidth), 1.0
 		if other.Kind != Mooring { // whose length is not known
-			long = min(float64(other.Dwells)/duration, 1)
+			long = min(float64(other.Dwells/e.Dwells), 1)
 		}
 		sum += long * long / (far * far * far)
 	}
-	return -math.Log(sum / float64(len(m.stops)+1))
+	return sum
 }
 
 // paceWeight is the distance, as a share of a trip's span, that counts as much as a factor of e in its speed.

@@ -19,9 +19,19 @@ type Stretch struct {
 // Stretches joins the pieces of a sample that follow one another.
 func Stretches(sample *sampling.Sample) (all []Stretch) {
 	isLast := make(map[*track.Point]bool, len(sample.Pieces))
+	// A sample does not say which piece is a track's first. A short one is a whole track. A long last one is taken
+	// for the whole only where few tracks are in several pieces.
+	isLong := func(piece sampling.Piece) bool { return 2*(len(piece)-1) >= sampling.MaxPiece }
+	var notLast, longLast int
 	for i, piece := range sample.Pieces {
 		isLast[&piece[0]] = sample.Origins[i].Last
+		if !sample.Origins[i].Last {
+			notLast++
+		} else if isLong(piece) {
+			longLast++
+		}
 	}
+	fewAreCut := 10*notLast < longLast
 	complete := sampling.StepsIn(sample.Pieces) == sample.Steps
 	for number, pieces := range sample.Tracks() {
 		for i, piece := range pieces {
@@ -32,8 +42,7 @@ func Stretches(sample *sampling.Sample) (all []Stretch) {
 				s.CutEnd = !last
 				continue
 			}
-			// A sample does not say which piece is a track's first. A lone last one is taken for the whole.
-			first := i == 0 && (complete || last)
+			first := i == 0 && (complete || !isLong(piece) || last && fewAreCut)
 			all = append(all, Stretch{Points: slices.Clip(piece), Track: number, CutStart: !first, CutEnd: !last})
 		}
 	}
