@@ -28,6 +28,7 @@ import (
 //	model-K-G.json    a fit with K fields and G nodes a side; 0 leaves the choice to covary
 //	classes-K-G.json  such a fit, with classes
 //	squaremodel-K-G.json  such a fit, to the square pool
+//	tripmodel-K-G.json    such a fit, to tracks that end
 var inputName = regexp.MustCompile(`^([a-z]+)-(\d+)-(\d+)\.(csv|json)$`)
 
 // fitFor returns the arguments of the command that makes a model, or nil for any other input.
@@ -39,6 +40,9 @@ func fitFor(name string) []string {
 	fit := "motion fit tracks-500-100.csv"
 	if parts[1] == "squaremodel" {
 		fit = "motion fit square-500-100.csv"
+	}
+	if parts[1] == "tripmodel" { // the first 10,000 tracks end before the recording does
+		fit = "motion fit tracks-11000-20.csv"
 	}
 	if parts[2] != "0" {
 		fit += " --members 1 --iterations 3 --fields " + parts[2] + " --grid " + parts[3]

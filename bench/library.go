@@ -30,7 +30,7 @@ var ctx = context.Background()
 // A library case is named for its function. Its time leaves out the setting up of its inputs, and
 // its peak memory does not.
 func libraryCases() []benchCase {
-	return slices.Concat(readingCalls(), motionCalls(), seriesCalls(), spdCalls())
+	return slices.Concat(readingCalls(), motionCalls(), arrivalCalls(), seriesCalls(), spdCalls())
 }
 
 func (s shape) library(name, inputs string, call func(inputs []string) func() error) benchCase {

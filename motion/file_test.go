@@ -44,6 +44,9 @@ func TestABadModelFileIsRefusedByItsCause(t *testing.T) {
 		"NaN":               edited(`"law":"[^"]{8}`, `"law":"////////`),
 		"tail":              edited(`"tail":[^,]+`, `"tail":0.5`),
 		"no memory":         edited(`"memory":true`, `"memory":false,"heading":true`),
+		"forest is damaged": edited(`"nodes":"[^"]{4}`, `"nodes":"////`),
+		"arrivals are out":  edited(`"oneTripEach":\w+,"widening":\[`, `"widening":[-1,`),
+		"pooling is out":    edited(`"factors":\[\[`, `"factors":[[99,`),
 		"too large or too":  edited(`"unit":[^,]+`, `"unit":0`),
 	} {
 		if _, err := motion.Load(strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), cause) {

@@ -53,7 +53,7 @@ func newModel(c *modelfile.Contents, err error) (*Model, error) {
 	m.forecastModel = sync.OnceValue(func() forecast.Model {
 		return forecast.Model{Ensemble: m.ensemble(), Calibration: c.Intervals, Hazard: survival.NewHazard(c.Ends), Pool: c.Pool}
 	})
-	m.arrivals = sync.OnceValue(func() *arrival.Estimator { return arrival.NewEstimator(c.Arrivals, c.Scales, m.journeys) })
+	m.arrivals = sync.OnceValue(func() *arrival.Estimator { return arrival.NewEstimator(c.Arrivals, c.Scales, c.Journeys) })
 	m.scorer = sync.OnceValue(func() *anomaly.Scorer {
 		calibration := c.Anomaly
 		if calibration == nil {

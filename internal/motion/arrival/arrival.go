@@ -17,6 +17,9 @@ type Model struct {
 	Forest *forest.Forest
 	// Duration is that of a usual trip.
 	Duration float64
+	// OneTripEach is whether nearly every track was a single trip. A short stop is then on the way, even at a
+	// terminal, and only a long one is an arrival.
+	OneTripEach bool
 	// Widening has the factors on the lower and the upper half of an interval, in log time, that each leave
 	// out 5% of held-out arrivals.
 	Widening [2]float64
@@ -65,12 +68,25 @@ type Estimator struct {
 }
 
 // NewEstimator takes the atlas that the model was learned with.
-func NewEstimator(m *Model, scales *model.Scales, c *journey.Cutter) *Estimator {
-	e := &Estimator{Model: m, Cutter: c, scales: scales, places: map[*plane.Vec]int{}}
+func NewEstimator(m *Model, scales *model.Scales, atlas *journey.Atlas) *Estimator {
+	e := newFollower(m, scales, atlas)
+	e.places = map[*plane.Vec]int{}
 	for o := range m.Forest.Outcomes() {
-		e.places[&o[endPair]] = c.PlaceAt(e.endOf(o))
+		e.places[&o[endPair]] = e.PlaceAt(e.endOf(o))
 	}
 	return e
+}
+
+// newFollower needs no forest, and serves only to follow tracks.
+func newFollower(m *Model, scales *model.Scales, atlas *journey.Atlas) *Estimator {
+	if m.OneTripEach {
+		atlas = new(*atlas)
+		atlas.Places = slices.Clone(atlas.Places)
+		for i := range atlas.Places {
+			atlas.Places[i].Terminal = false
+		}
+	}
+	return &Estimator{Model: m, Cutter: journey.NewCutter(scales, atlas), scales: scales}
 }
 
 func (e *Estimator) endOf(o forest.Outcome) plane.Vec { return o[endPair].Scale(e.Size / placeParts) }

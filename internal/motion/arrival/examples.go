@@ -10,7 +10,7 @@ import (
 // examplesOf takes evenly spaced moments of each leg, so that long trips do not drown the rest. The folds are
 // runs of legs, which keeps together those of a track, and those of one time.
 func (e *Estimator) examplesOf(legs []leg, weight, keep float64) *forest.Examples {
-	const enough, fewestOfLeg, mostOfLeg = 40_000, 4, 36
+	const enough, fewestOfLeg, mostOfLeg = 32_000, 4, 100
 	each := max(min(enough/max(len(legs), 1), mostOfLeg), fewestOfLeg)
 	examples := new(forest.Examples)
 	var outcomes forest.List

@@ -36,44 +36,48 @@ func (l *Learner) design() *forest.Design {
 }
 
 // Learn is nil if too few trips end.
-func (l *Learner) Learn(ctx context.Context) (*Model, error) { return l.Update(ctx, nil, 0) }
-
-// Update returns a model that has learned from the sample too, and kept a share of an old one's evidence. Its
-// calibration stands. If the old one is nil or outweighed, and enough trips end, it is learned afresh.
-func (l *Learner) Update(ctx context.Context, old *Model, keep float64) (*Model, error) {
-	cutter := journey.NewCutter(l.Scales, l.Atlas)
-	legs := legsOf(cutter, l.Sample, l.Scales.Interval)
-	examplesFor := func(m *Model) *forest.Examples {
-		return (&Estimator{Model: m, Cutter: cutter, scales: l.Scales}).examplesOf(legs, l.Sample.Weight(), keep)
-	}
+func (l *Learner) Learn(ctx context.Context) (*Model, error) {
+	m := &Model{OneTripEach: isOneTripEach(journey.NewCutter(l.Scales, l.Atlas), l.Sample)}
+	follower := newFollower(m, l.Scales, l.Atlas)
+	legs := follower.legsOf(l.Sample)
 	var durations []float64
 	for _, leg := range legs {
 		if leg.duration() > 0 {
 			durations = append(durations, leg.duration())
 		}
 	}
-	isEnough := len(durations) >= FewestTrips
-	if old != nil {
-		examples := examplesFor(old)
-		if !isEnough || !old.Forest.IsOutweighed(examples, keep) {
-			updated := *old
-			updated.Forest = old.Forest.Update(l.design(), examples, keep)
-			return &updated, nil
-		}
-	}
-	if !isEnough {
+	if len(durations) < FewestTrips {
 		return nil, nil
 	}
-	m := &Model{Duration: min(max(stats.LowerQuantile(durations, 0.5), l.Scales.Interval), longestDuration)}
-	examples := examplesFor(m)
+	m.Duration = min(max(stats.LowerQuantile(durations, 0.5), l.Scales.Interval), longestDuration)
+	examples := follower.examplesOf(legs, l.Sample.Weight(), 0)
 	trees, err := forest.Grow(ctx, l.design(), examples, l.Threads)
 	if err != nil {
 		return nil, err
 	}
 	m.Forest = trees
-	NewEstimator(m, l.Scales, cutter).calibrate(examples)
+	NewEstimator(m, l.Scales, l.Atlas).calibrate(examples)
 	m.Forest = trees.Refilled(l.design(), examples)
 	return m, nil
+}
+
+// Update returns a model that has learned from the sample too, and kept a share of an old one's evidence. Its
+// calibration stands. If the old one is nil or outweighed, and enough trips end, it is learned afresh.
+func (l *Learner) Update(ctx context.Context, old *Model, keep float64) (*Model, error) {
+	if old == nil {
+		return l.Learn(ctx)
+	}
+	follower := newFollower(old, l.Scales, l.Atlas)
+	examples := follower.examplesOf(follower.legsOf(l.Sample), l.Sample.Weight(), keep)
+	if old.Forest.IsOutweighed(examples, keep) {
+		fresh, err := l.Learn(ctx)
+		if fresh != nil || err != nil {
+			return fresh, err
+		}
+	}
+	updated := *old
+	updated.Forest = old.Forest.Update(l.design(), examples, keep)
+	return &updated, nil
 }
 
 // calibrate sets the widening and the corrections, from some examples as seen by the trees that were not

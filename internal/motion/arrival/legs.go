@@ -22,16 +22,27 @@ type leg struct {
 
 func (l *leg) duration() float64 { return l.end.T - l.start.Origin.T }
 
+// isOneTripEach reports whether the tracks that make a trip make under a fifth more than one each.
+func isOneTripEach(c *journey.Cutter, sample *sampling.Sample) bool {
+	var tracks, trips int
+	for _, stretch := range journey.Stretches(sample) {
+		_, own := c.Cut(stretch.Points)
+		tracks += min(len(own), 1)
+		trips += len(own)
+	}
+	return 5*trips < 6*tracks
+}
+
 // legsOf lists those of a sample whose ends are known, by era. It has none if the sample cut over a third of
 // them short, since the long trips would then be missing, and every arrival would be foretold too soon.
-func legsOf(c *journey.Cutter, sample *sampling.Sample, interval float64) (legs []leg) {
+func (e *Estimator) legsOf(sample *sampling.Sample) (legs []leg) {
 	ends := map[track.Point]bool{}
-	for p := range sample.Ends(interval) {
+	for p := range sample.Ends(e.scales.Interval) {
 		ends[*p] = true
 	}
 	cut := 0
 	for _, stretch := range journey.Stretches(sample) {
-		own, isUnderWay := legsOfTrack(c, stretch.Points)
+		own, isUnderWay := legsOfTrack(e.Cutter, stretch.Points)
 		if isUnderWay && !ends[stretch.Points[len(stretch.Points)-1]] {
 			own = own[:len(own)-1]
 			if stretch.CutEnd {

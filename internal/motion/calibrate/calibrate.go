@@ -106,7 +106,7 @@ func Simulated(s *forecast.Simulator) *anomaly.Calibration {
 	sample, v := sampling.Whole(pieces), &validation{Ensemble: s.Ensemble}
 	folds := sampling.NewFolds(sample.Tracks(), sampling.FoldCount)
 	for fold := range folds {
-		_ = v.add(context.Background(), anomaly.OutOfFold{}, nil, folds.AllBut(fold), v.stretches(folds[fold], sample)) // only a context can end it
+		_ = v.add(context.Background(), anomaly.OutOfFold{}, nil, folds.AllBut(fold), stretches(folds[fold], sample)) // only a context can end it
 	}
 	return v.anomalies(sample)
 }
@@ -146,7 +146,7 @@ func (v *validation) run(ctx context.Context, sample *sampling.Sample, refitter 
 			ends, err = countEnds(ctx, cmp.Or(refit.Ensemble, v.Ensemble), sample, sampling.Join(rest), nil, v.threads)
 		}
 		if err == nil {
-			err = v.add(ctx, refit, survival.NewHazard(ends), rest, v.stretches(folds[fold], sample))
+			err = v.add(ctx, refit, survival.NewHazard(ends), rest, stretches(folds[fold], sample))
 		}
 		if err != nil && !errors.Is(err, model.ErrNoSteps) {
 			return err
@@ -155,43 +155,34 @@ func (v *validation) run(ctx context.Context, sample *sampling.Sample, refitter 
 	return nil
 }
 
-// A stretch is held out, and lies in a period of the analogues.
-type stretch struct {
-	points sampling.Piece
-	period int
-}
-
 // stretches lists the pieces of some of a sample's tracks, cut shorter if the sample has too few to rank.
-func (v *validation) stretches(tracks []sampling.Track, sample *sampling.Sample) (cut []stretch) {
+func stretches(tracks []sampling.Track, sample *sampling.Sample) (cut []sampling.Piece) {
 	const enough, shortest = 100, 8
-	longest := sampling.MaxPiece
-	if len(sample.Pieces) < enough {
-		longest = max(sampling.StepsIn(sample.Pieces)/enough, shortest)
+	if len(sample.Pieces) >= enough {
+		return sampling.Join(tracks)
 	}
-	for _, t := range tracks {
-		for _, piece := range t {
-			for points := range sampling.Pieces(piece, longest) {
-				cut = append(cut, stretch{points, v.analogues.periods[&t[0][0]]})
-			}
-		}
+	longest := max(sampling.StepsIn(sample.Pieces)/enough, shortest)
+	for _, piece := range sampling.Join(tracks) {
+		cut = slices.AppendSeq(cut, sampling.Pieces(piece, longest))
 	}
 	return cut
 }
 
 // add scores pieces that the refit and the hazard have not seen.
-func (v *validation) add(ctx context.Context, refit anomaly.OutOfFold, hazard *survival.Hazard, seen []sampling.Track, pieces []stretch) error {
+func (v *validation) add(ctx context.Context, refit anomaly.OutOfFold, hazard *survival.Hazard, seen []sampling.Track, pieces []sampling.Piece) error {
 	visits := anomaly.NoVisits(v.Scales).With(0, v.Scales, seen, 1).Density()
 	unscaled := forecast.Model{Ensemble: cmp.Or(refit.Ensemble, v.Ensemble), Hazard: hazard, Pool: v.analogues.pool}
 	forecaster := forecast.New(unscaled, unscaled.ResidualSteps(), forecast.MaxSubsteps, forecast.DefaultPaths, 0)
 	tracks, residuals := make([]anomaly.Evidence, len(pieces)), make([][]forecast.Residual, len(pieces))
 	filters, spaces := make([]infer.Filter, parallel.Threads(v.threads)), make([]forecast.Workspace, parallel.Threads(v.threads))
 	err := parallel.For(ctx, v.threads, len(pieces), func(worker, i int) error {
-		f, points := &filters[worker], pieces[i].points
+		f := &filters[worker]
 		f.Ensemble = v.Ensemble
-		tracks[i].Gather(f, visits, new(infer.State), points)
-		refit.Correct(tracks[i].Scores, f, new(infer.State), points)
+		tracks[i].Gather(f, visits, new(infer.State), pieces[i])
+		refit.Correct(tracks[i].Scores, f, new(infer.State), pieces[i])
 		if v.forecasts {
-			residuals[i] = forecaster.OutOfBag(pieces[i].period).Residuals(&spaces[worker], f, points, tracks[i].Scores, i%v.stride, v.stride)
+			period := v.analogues.periods[&pieces[i][len(pieces[i])/2]]
+			residuals[i] = forecaster.OutOfBag(period).Residuals(&spaces[worker], f, pieces[i], tracks[i].Scores, i%v.stride, v.stride)
 		}
 		return nil
 	})

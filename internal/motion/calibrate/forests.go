@@ -19,13 +19,12 @@ func arrivalLearner(c *modelfile.Contents, sample *sampling.Sample, threads int)
 	return &arrival.Learner{Scales: c.Scales, Atlas: c.Journeys, Sample: sample, Members: len(c.Members), Threads: threads}
 }
 
-// analogueLearner has the very tracks that a validation holds out.
 func analogueLearner(c *modelfile.Contents, sample *sampling.Sample, threads int) *analogue.Learner {
-	periods := sampling.NewFolds(sample.Tracks(), sampling.FoldCount).Periods(forest.Folds)
+	periods := sampling.Periods(sample.Tracks(), forest.Folds)
 	return &analogue.Learner{Scales: c.Scales, Periods: periods, Weight: sample.Weight(), Members: len(c.Members), Threads: threads}
 }
 
-// heldOutAnalogues are a trial pool, and the period of each track, by its first point. The zero value has none.
+// heldOutAnalogues are a trial pool, and the period of each of the sample's points. The zero value has none.
 type heldOutAnalogues struct {
 	pool    *forecast.Pool
 	periods map[*track.Point]int
@@ -41,10 +40,12 @@ func learnAnalogues(ctx context.Context, c *modelfile.Contents, sample *sampling
 	if analogues == nil {
 		return a, err
 	}
-	a = heldOutAnalogues{forecast.NewTrialPool(analogues), map[*track.Point]int{}}
+	a = heldOutAnalogues{forecast.NewTrialPool(analogues), make(map[*track.Point]int, sampling.StepsIn(sample.Pieces))}
 	for period, tracks := range learner.Periods {
-		for _, t := range tracks {
-			a.periods[&t[0][0]] = period
+		for _, piece := range sampling.Join(tracks) {
+			for i := range piece {
+				a.periods[&piece[i]] = period
+			}
 		}
 	}
 	return a, nil

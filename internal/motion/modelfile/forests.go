@@ -40,6 +40,7 @@ func (r *poolRecord) unpack(s *model.Scales) (*forecast.Pool, error) {
 type arrivalsRecord struct {
 	Forest      forest.Packed `json:"forest"`
 	Duration    float64       `json:"duration"`
+	OneTripEach bool          `json:"oneTripEach"`
 	Widening    [2]float64    `json:"widening"`
 	Corrections [5]float64    `json:"corrections"`
 }
@@ -48,12 +49,12 @@ func packArrivals(m *arrival.Model) *arrivalsRecord {
 	if m == nil {
 		return nil
 	}
-	return &arrivalsRecord{m.Forest.Pack(), m.Duration, m.Widening, m.Corrections}
+	return &arrivalsRecord{m.Forest.Pack(), m.Duration, m.OneTripEach, m.Widening, m.Corrections}
 }
 
 func (r *arrivalsRecord) unpack() (*arrival.Model, error) {
 	trees, err := arrival.Unpack(&r.Forest)
-	m := &arrival.Model{Forest: trees, Duration: r.Duration, Widening: r.Widening, Corrections: r.Corrections}
+	m := &arrival.Model{Forest: trees, Duration: r.Duration, OneTripEach: r.OneTripEach, Widening: r.Widening, Corrections: r.Corrections}
 	if err == nil && !m.IsValid() {
 		err = errors.New("its arrivals are out of range")
 	}

@@ -5,13 +5,22 @@ import (
 	"slices"
 )
 
-// Periods deals the tracks of some folds again, in the order of their first times, into that many runs with
-// about as many steps each, of which some may be empty. Tracks of one time travel together, so what is learned
-// from single tracks flatters itself unless they are held out together.
-func (f Folds) Periods(count int) Folds {
-	tracks := slices.Concat(f...)
+// Periods deals tracks, in the order of their first times, into that many runs with about as many steps each,
+// of which some may be empty. Tracks of one time travel together, so what is learned from single tracks
+// flatters itself unless they are held out together. A track with over a third of the steps is first cut into
+// blocks, as are all if they are too few.
+func Periods(whole []Track, count int) Folds {
+	left := StepsIn(Join(whole))
+	var tracks []Track
+	for _, t := range whole {
+		if len(whole) < count || 3*StepsIn(t) > left {
+			tracks = append(tracks, t.blocks(count)...)
+		} else {
+			tracks = append(tracks, t)
+		}
+	}
 	slices.SortStableFunc(tracks, func(a, b Track) int { return cmp.Compare(a[0][0].T, b[0][0].T) })
-	periods, left := make(Folds, count), StepsIn(Join(tracks))
+	periods := make(Folds, count)
 	period, steps := 0, 0
 	for i, t := range tracks {
 		periods[period] = append(periods[period], t)
