@@ -42,7 +42,7 @@ func (m *Model) Alternatives(ctx context.Context, tracks track.Source, o Forecas
 		if len(t.Points) == 0 {
 			return TrackAlternatives{Track: t}
 		}
-		from := w.Absorb(new(infer.State), t.Points)
+		from := w.Absorb(infer.NewState(t.Covariates), t.Points)
 		times := s.times(nil, from.LastTime())
 		clusterer.Predict(&w.forecast, from, times)
 		return TrackAlternatives{t, appendAlternatives(nil, clusterer.Alternatives(&w.forecast, from, times))}

@@ -56,7 +56,7 @@ func (m *Model) Arrivals(ctx context.Context, tracks track.Source, o ArrivalOpti
 		}
 		var s arrival.State
 		for _, p := range t.Points {
-			estimator.Take(&s, p)
+			estimator.Take(&s, p, t.Covariates)
 		}
 		return TrackArrival{t, arrivalOf(estimator, &w.arrival, &s)}
 	})

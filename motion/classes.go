@@ -9,6 +9,7 @@ import (
 
 	"github.com/covary-go/covary/internal/motion/calibrate"
 	"github.com/covary-go/covary/internal/motion/classify"
+	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/internal/seq"
 	"github.com/covary-go/covary/track"
 )
@@ -94,7 +95,7 @@ func (m *Model) Classify(ctx context.Context, tracks track.Source, o ClassifyOpt
 		return seq.Of[TrackClass](nil, ErrNoClasses)
 	}
 	return eachTrack(ctx, m, tracks, o.Threads, 4, func(w *workspace, t track.Track) TrackClass {
-		p := c.Probabilities(&w.Filter, m.classEnsembles(), m.journeys, t.Points)
+		p := c.Probabilities(&w.Filter, m.classEnsembles(), m.journeys, sampling.PieceOf(t))
 		return TrackClass{t, c.Names[floats.MaxIdx(p)], p}
 	})
 }

@@ -1,21 +1,38 @@
 package motion
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/covary-go/covary/table"
 	"github.com/covary-go/covary/track"
 )
 
 // CovariateColumns names the columns that tracks must carry for this model, for track.ReadOptions.
 func (m *Model) CovariateColumns() []string { return m.best.Design.Columns() }
 
-// checkColumns refuses a track that lacks one. It may lack values.
-func (m *Model) checkColumns(columns []track.Covariate) error {
-	for _, name := range m.CovariateColumns() {
-		if !slices.ContainsFunc(columns, func(c track.Covariate) bool { return c.Name == name }) {
-			return fmt.Errorf("the model depends on the covariate %q, which the tracks do not carry", name)
+// ZoneOf is the one that a file's times state, for Options.Zone. It is empty for UTC, which says nothing of the place.
+func ZoneOf(times table.TimeFormat) string {
+	if times.Zone != "" || times.Offset == 0 {
+		return times.Zone
+	}
+	return times.Local(0).Format("-07:00")
+}
+
+// checkColumns refuses tracks whose first lacks one. It may lack values.
+func (m *Model) checkColumns(ctx context.Context, tracks track.Source) error {
+	names := m.CovariateColumns()
+	if len(names) == 0 {
+		return nil
+	}
+	for t, err := range tracks.All(ctx) {
+		for _, name := range names {
+			if err == nil && !slices.ContainsFunc(t.Covariates, func(c track.Covariate) bool { return c.Name == name }) {
+				err = fmt.Errorf("the model depends on the covariate %q, which the tracks do not carry: read them with its ReadOptions", name)
+			}
 		}
+		return err
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ type Field struct {
 	Share, Speed float64
 	// Straightness is the mean cosine of the turn into a step: 1 straight on, 0 at random, and -1 back.
 	Straightness float64
-	// Dwell is the mean time from entering to leaving.
+	// Dwell is the mean time from entering to leaving. The end of a track also ends a field's bout, but not a state's.
 	Dwell float64
 }
 

@@ -49,11 +49,13 @@ type Follower struct {
 	schedule   schedule
 	tracks     *feed.Tracks
 
-	space   workspace
-	scores  []infer.Score
-	times   []float64
-	sight   Sighting
-	arrival Arrival
+	// covariates each have one reading, that of the latest point.
+	covariates []track.Covariate
+	space      workspace
+	scores     []infer.Score
+	times      []float64
+	sight      Sighting
+	arrival    Arrival
 }
 
 // A Sighting is what a Follower makes of a point.
@@ -84,6 +86,9 @@ func (m *Model) Follow(o FollowOptions) (*Follower, error) {
 	}
 	f := &Follower{model: m, scorer: m.scorer(), schedule: s, tracks: feed.New(m.scales, cmp.Or(o.MaxTracks, DefaultMaxTracks))}
 	f.space.Ensemble = m.ensemble()
+	for _, name := range m.CovariateColumns() {
+		f.covariates = append(f.covariates, track.Covariate{Name: name, Readings: make([]track.Reading, 1)})
+	}
 	if o.Arrival {
 		f.arrivals, err = m.arrivalEstimator()
 		if err != nil {
@@ -121,12 +126,21 @@ func (f *Follower) Last(id string) (time float64, held bool) {
 	return 0, false
 }
 
-// Add takes a track's next point. The result lasts until the next call.
-func (f *Follower) Add(id string, p track.Point) (*Sighting, error) {
+// Add takes a track's next point, with a reading for each of the model's CovariateColumns, whose times are
+// not used. The result lasts until the next call.
+func (f *Follower) Add(id string, p track.Point, readings ...track.Reading) (*Sighting, error) {
+	if len(readings) != len(f.covariates) {
+		return nil, fmt.Errorf("track %q: the point has %d readings, and the model's covariate columns are %q", id, len(readings), f.model.CovariateColumns())
+	}
 	t, err := f.tracks.Admit(id, p)
 	if err != nil {
 		return nil, fmt.Errorf("track %q: %w", id, err)
 	}
+	for i, reading := range readings {
+		reading.T = p.T
+		f.covariates[i].Readings[0] = reading
+	}
+	t.Covariates = f.covariates
 	f.scores = f.space.Advance(f.scores[:0], &t.State, []track.Point{p})
 	s := &f.sight
 	*s = Sighting{StepScore{T: p.T, LogDensity: math.NaN(), Percentile: math.NaN()}, len(f.scores) > 0, s.Fields[:0], s.Predictions[:0], s.Alternatives[:0], nil}
@@ -147,7 +161,7 @@ func (f *Follower) Add(id string, p track.Point) (*Sighting, error) {
 		if t.Trip == nil {
 			t.Trip = new(arrival.State)
 		}
-		f.arrivals.Take(t.Trip, p)
+		f.arrivals.Take(t.Trip, p, f.covariates)
 		f.arrival = arrivalOf(f.arrivals, &f.space.arrival, t.Trip)
 		s.Arrival = &f.arrival
 	}

@@ -108,7 +108,7 @@ func (m *Model) Forecast(ctx context.Context, tracks track.Source, o ForecastOpt
 		if len(t.Points) == 0 {
 			return TrackForecast{Track: t}
 		}
-		from := w.Absorb(new(infer.State), t.Points)
+		from := w.Absorb(infer.NewState(t.Covariates), t.Points)
 		return TrackForecast{t, appendPredictions(nil, forecaster.Predict(&w.forecast, from, s.times(nil, from.LastTime())))}
 	})
 }
@@ -134,7 +134,7 @@ func (m *Model) Sample(ctx context.Context, tracks track.Source, o ForecastOptio
 		if len(t.Points) == 0 {
 			return TrackSamples{Track: t}
 		}
-		from, rng := w.Absorb(new(infer.State), t.Points), stats.NewStream(o.Seed, sampling.Hash(t.ID))
+		from, rng := w.Absorb(infer.NewState(t.Covariates), t.Points), stats.NewStream(o.Seed, sampling.Hash(t.ID))
 		times, paths := s.times(nil, from.LastTime()), make([][]track.Point, s.paths)
 		forecaster.Predict(&w.forecast, from, times)
 		for i := range paths {

@@ -97,9 +97,9 @@ func (m *Model) labelParts(f *infer.Filter, t track.Track, method LabelMethod, s
 		)
 		f.Ensemble = m.bestAlone()
 		if method == Viterbi {
-			path = f.Viterbi(t.Points)
+			path = f.Viterbi(t.Points, t.Covariates)
 		}
-		for point, p := range f.Probabilities(t.Points, method != Filter) {
+		for point, p := range f.Probabilities(t.Points, t.Covariates, method != Filter) {
 			if len(labels) == cap(labels) {
 				if labels != nil && !yield(TrackLabels{t, labels}) {
 					return

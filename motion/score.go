@@ -113,7 +113,7 @@ func (m *Model) ForecastOddest(ctx context.Context, tracks track.Source, n int, 
 	before := &track.Set{Units: tracks.Frame()}
 	for _, score := range scores {
 		first := score.Worst.First
-		before.Tracks = append(before.Tracks, track.Track{ID: score.Track.ID, Points: score.Track.Points[max(0, first-history) : first+1]})
+		before.Tracks = append(before.Tracks, score.Track.Slice(max(0, first-history), first+1))
 	}
 	var oddest []OddTrack
 	for ahead, err := range m.Forecast(ctx, AssumeUnits(before), ForecastOptions{Threads: o.Threads}) {
@@ -127,7 +127,7 @@ func (m *Model) ForecastOddest(ctx context.Context, tracks track.Source, n int, 
 
 func (m *Model) score(w *workspace, t track.Track, refit anomaly.OutOfFold, matcher *journey.Matcher) TrackScore {
 	s := TrackScore{Track: t, Steps: make([]StepScore, 0, len(t.Points))}
-	found := m.scorer().Score(&w.anomaly, &w.Filter, t.Points, refit, func(time, logDensity, percentile float64, fault bool) {
+	found := m.scorer().Score(&w.anomaly, &w.Filter, t, refit, func(time, logDensity, percentile float64, fault bool) {
 		s.Steps = append(s.Steps, StepScore{time, logDensity, percentile, fault})
 		s.LogDensity += logDensity
 	})

@@ -23,9 +23,10 @@ func (m *Model) Accepts(frame track.Frame) error {
 	return nil
 }
 
-// ReadOptions completes o with what the model remembers of reading its tracks: the camera's homography,
-// unless o has its own.
+// ReadOptions completes o with what the model remembers of reading its tracks: the columns of its covariates, and
+// the camera's homography, unless o has its own.
 func (m *Model) ReadOptions(o track.ReadOptions) track.ReadOptions {
+	o.Covariates = m.CovariateColumns()
 	if o.Homography.IsZero() {
 		o.Homography = m.Frame().Homography
 	}
@@ -110,6 +111,9 @@ type assumedUnits struct{ track.Source }
 // checkTracks refuses tracks of another kind, or in other units. Whatever applies the model calls it.
 func (m *Model) checkTracks(ctx context.Context, tracks track.Source) error {
 	if err := m.Accepts(tracks.Frame()); err != nil {
+		return err
+	}
+	if err := m.checkColumns(ctx, tracks); err != nil {
 		return err
 	}
 	if _, assumed := tracks.(assumedUnits); assumed {

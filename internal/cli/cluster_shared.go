@@ -22,7 +22,7 @@ func (j *ScoreJob) Reading() (track.ReadOptions, track.Span) { return j.in.optio
 // Write tells of a fit that was made elsewhere, and writes its model.
 func (j *FitJob) Write(cmd *cobra.Command, report *track.Report, model *motion.Model) error {
 	noteReading(cmd, report)
-	noteFit(cmd, model.Summary())
+	noteFit(cmd, model)
 	return writeOutput(cmd, j.path, model.Save)
 }
 

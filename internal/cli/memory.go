@@ -55,7 +55,7 @@ func AdviseOnLimits(err error) error {
 
 // manyPoints is the size from which garbage is collected sooner. Tracks and steps hold no pointers,
 // so a collection costs little, and by default garbage would grow as large as they are.
-const manyPoints, frugalGCPercent = 1 << 21, 15
+const manyPoints, frugalGCPercent = 1 << 21, 10
 
 // read is trackInput.read within the limit. The tracks last until use returns.
 func (m *memoryFlags) read(cmd *cobra.Command, in *trackInput, paths []string, use func(*trackData) error) error {

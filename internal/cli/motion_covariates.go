@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/covary-go/covary/motion"
-	"github.com/covary-go/covary/table"
 )
 
 // addStateFlags adds those of fit for behavioural states and covariates.
@@ -33,34 +32,28 @@ func (j *FitJob) addStateFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.Zone, "zone", "", "time `ZONE` of hour and weekday, such as Europe/Lisbon (default: the input's, else solar time for degrees)")
 }
 
-// zoneOf is the one that a file's times state, unless that is UTC.
-func zoneOf(times table.TimeFormat) string {
-	if times.Zone != "" || times.Offset == 0 {
-		return times.Zone
-	}
-	return times.Local(0).Format("-07:00")
-}
-
 // atFlag holds the values of covariates at which to give a map.
 type atFlag map[string]string
 
-func (a atFlag) addFlag(cmd *cobra.Command) {
+func (a *atFlag) addFlag(cmd *cobra.Command) {
+	*a = atFlag{}
 	cmd.Flags().Func("at", "give the map at a covariate's value, as `NAME=VALUE`, such as hour=6; may be repeated", func(text string) error {
 		name, value, ok := strings.Cut(text, "=")
 		if !ok {
 			return errors.New("give NAME=VALUE, such as hour=6")
 		}
-		a[name] = value
+		(*a)[name] = value
 		return nil
 	})
 }
 
-// apply returns the model whose map is at the values.
-func (a atFlag) apply(model *motion.Model) (*motion.Model, error) {
-	if len(a) == 0 {
-		return model, nil
+// loadModel returns one whose map is at the values.
+func (a *atFlag) loadModel(cmd *cobra.Command, path string) (*motion.Model, error) {
+	model, err := LoadModel(cmd, path)
+	if err != nil || len(*a) == 0 {
+		return model, err
 	}
-	model, err := model.At(a)
+	model, err = model.At(*a)
 	if err != nil {
 		return nil, usagef("--at: %v", err)
 	}

@@ -21,6 +21,7 @@ func newMotionExport() *cobra.Command {
 		fields     []string
 		withData   bool
 		background backgroundFlags
+		at         atFlag
 	)
 	cmd := &cobra.Command{
 		Use:     "export MODEL",
@@ -28,7 +29,7 @@ func newMotionExport() *cobra.Command {
 		Example: "  covary motion export model.json -o map.csv\n  covary motion export model.json --field all --with-data -o flow.geojson",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			model, err := LoadModel(cmd, args[0])
+			model, err := at.loadModel(cmd, args[0])
 			if err != nil {
 				return err
 			}
@@ -49,6 +50,7 @@ func newMotionExport() *cobra.Command {
 	}
 	cmd.Flags().StringSliceVar(&fields, "field", nil, "give only these `FIELDS`: numbers, or all for all traffic together")
 	cmd.Flags().BoolVar(&withData, "with-data", false, "leave out the nodes that have no data")
+	at.addFlag(cmd)
 	background.addFlags(cmd)
 	out.addFlags(cmd)
 	return cmd

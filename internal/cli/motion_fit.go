@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -44,7 +45,7 @@ func (j *FitJob) Command() *cobra.Command {
 	flags.BoolVar(&j.memory, "memory", true, "let a step depend on the track's recent velocities")
 	choiceFlag(cmd, &o.Tails, "tails", "distribution of the noise: `student|gaussian`")
 	flags.Float64Var(&o.PriorStrength, "prior-strength", motion.DefaultPriorStrength, "weight of the prior on node covariances, in steps; 0 for none")
-	flags.IntVar(&o.Iterations, "iterations", 0, "most passes of the final fit (default: 10 to 40, by its size)")
+	flags.IntVar(&o.Iterations, "iterations", 0, "most passes of the final fit (default: by its size)")
 	flags.Float64Var(&o.Tolerance, "tolerance", motion.DefaultTolerance, "gain in nats a step under which to stop; 0 runs every iteration")
 	j.addStateFlags(cmd)
 	seedFlag(cmd, &o.Seed)
@@ -100,12 +101,13 @@ func (j *FitJob) fit(cmd *cobra.Command, data *trackData, options motion.Options
 	show, end := fitProgress(cmd)
 	options.Progress = show
 	options.MaxGap = data.maxGap
+	options.Zone = cmp.Or(options.Zone, motion.ZoneOf(data.report.Time))
 	model, err := motion.Fit(cmd.Context(), data.source, options)
 	end()
 	if err != nil {
 		return err
 	}
-	noteFit(cmd, model.Summary())
+	noteFit(cmd, model)
 	noteJourneys(cmd, model)
 	if err := noteStrays(cmd, model, data.source); err != nil {
 		return err
@@ -139,14 +141,19 @@ func modelOutputFlag(cmd *cobra.Command, path *string) {
 }
 
 // noteFit says what a fit chose, and why it stopped.
-func noteFit(cmd *cobra.Command, s motion.Summary) {
+func noteFit(cmd *cobra.Command, model *motion.Model) {
+	s := model.Summary()
 	chosen := ""
 	if len(s.Trials) > 0 {
 		chosen = fmt.Sprintf(" (the best of %d sizes on held-out tracks)", len(s.Trials))
 	}
-	notef(cmd, "fitted %s to %d steps on a grid of %d x %d%s, pooling %s",
-		counted(s.Fields, "field"), s.Steps, s.Columns, s.Rows, chosen, counted(s.Members, "member"))
-	if s.Heading {
+	if model.HasStates() {
+		notef(cmd, "fitted %s to %d steps; covary motion fields describes them", counted(s.Fields, "behavioural state"), s.Steps)
+	} else {
+		notef(cmd, "fitted %s to %d steps on a grid of %d x %d%s, pooling %s",
+			counted(s.Fields, "field"), s.Steps, s.Columns, s.Rows, chosen, counted(s.Members, "member"))
+	}
+	if s.Heading && !model.HasStates() {
 		notef(cmd, "the mean and the noise follow each track's heading, which held-out tracks favoured")
 	}
 	reason := "the limit for this fit (see --iterations)"

@@ -119,6 +119,7 @@ func (f *followJob) answer(cmd *cobra.Command, out *bufio.Writer, fixes *track.F
 			f.noted[reason] += fresh
 		}
 	}
+	readings := make([]track.Reading, len(fixes.Readings))
 	for i, p := range fixes.Points {
 		id := fixes.IDs[i]
 		if f.tidier.Thin > 0 {
@@ -127,7 +128,10 @@ func (f *followJob) answer(cmd *cobra.Command, out *bufio.Writer, fixes *track.F
 				continue
 			}
 		}
-		sighting, err := f.follower.Add(id, p)
+		for c := range readings {
+			readings[c] = fixes.Readings[c][i]
+		}
+		sighting, err := f.follower.Add(id, p, readings...)
 		if err != nil {
 			notef(cmd, "skipped the point at %s of %v", f.report.Time.Format(p.T), err)
 			continue

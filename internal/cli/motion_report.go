@@ -25,6 +25,7 @@ type motionReport struct {
 	job        modelJob
 	out        reportOutput
 	background backgroundFlags
+	at         atFlag
 	units      string
 	top        int
 	older      string
@@ -48,6 +49,7 @@ func newMotionReport() *cobra.Command {
 	choiceFlag(cmd, &r.Layer, "layer", "what colours the map: `flow|uncertainty|switching|change`")
 	flags.StringVar(&r.older, "compare", "", "older `MODEL` whose difference from this one is the change layer")
 	flags.IntVar(&r.top, "top", 20, "oddest tracks to list")
+	r.at.addFlag(cmd)
 	r.job.addFlags(cmd)
 	return cmd
 }
@@ -59,7 +61,7 @@ func (r *motionReport) run(cmd *cobra.Command, args []string) (err error) {
 	case r.top < 0 || r.top > maxOddTracks:
 		return usagef("--top must be from 0 to %d; motion score lists any number", maxOddTracks)
 	}
-	r.Model, err = LoadModel(cmd, args[0])
+	r.Model, err = r.at.loadModel(cmd, args[0])
 	if err != nil {
 		return err
 	}

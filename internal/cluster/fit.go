@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/fit"
 	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/internal/spill"
+	"github.com/covary-go/covary/motion"
 )
 
 // beginFit joins the shards' samples, which makes the sample that one machine would draw.
@@ -22,6 +24,7 @@ func (a *attempt) beginFit(ctx context.Context, s *start) error {
 		return err
 	}
 	a.job.Fit.MaxGap = s.MaxGap
+	a.job.Fit.Zone = cmp.Or(a.job.Fit.Zone, motion.ZoneOf(s.Report.Time))
 	s.Fitting, err = fit.Begin(ctx, sample, a.job.Fit, a.threads, func() {})
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/forest"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 )
 
 // Reach is the longest time ahead that analogues are kept for, in median intervals.
@@ -33,11 +34,11 @@ var carried = func() (times [len(knots)]float64) {
 	return times
 }()
 
-const numFeatures = 11
+const ownFeatures = 11
 
-// featuresOf has the place on four axes, the place that the track is heading for, its velocity and speed,
-// and its acceleration along and across its course.
-func featuresOf(s *model.Scales, h *model.History) [numFeatures]float64 {
+// appendFeatures gives the place on four axes, the place that the track is heading for, its velocity and speed,
+// its acceleration along and across its course, and the covariates.
+func appendFeatures(dst []float64, s *model.Scales, d *exogenous.Design, h *model.History) []float64 {
 	const lead = 10 // intervals
 	centre := s.Low.Toward(s.High, 0.5)
 	unit, at := s.Chart.Unit(centre).Scale(1/s.Unit), h.Place.Sub(centre)
@@ -45,12 +46,17 @@ func featuresOf(s *model.Scales, h *model.History) [numFeatures]float64 {
 	velocity, speed := h.Smoothed, h.Smoothed.Norm()
 	ahead := at.Add(velocity.Scale(lead))
 	change := h.Velocity.Sub(velocity).Turn(velocity.Mirror()).Scale(1 / (speed + 1e-9))
-	return [...]float64{at.X, at.Y, at.X + at.Y, at.X - at.Y, ahead.X, ahead.Y, velocity.X, velocity.Y, speed, change.X, change.Y}
+	dst = append(dst, at.X, at.Y, at.X+at.Y, at.X-at.Y, ahead.X, ahead.Y, velocity.X, velocity.Y, speed, change.X, change.Y)
+	if d == nil {
+		return dst
+	}
+	setting := s.Setting(h)
+	return d.AppendFeatures(dst, &setting)
 }
 
 // Unpack opens a saved forest of analogues.
-func Unpack(p *forest.Packed) (*forest.Forest, error) {
-	return p.Unpack(numFeatures, firstKnot+1, firstKnot+len(knots))
+func Unpack(p *forest.Packed, d *exogenous.Design) (*forest.Forest, error) {
+	return p.Unpack(ownFeatures+d.Features(), firstKnot+1, firstKnot+len(knots))
 }
 
 // A Set is the analogues of one track. It is one thread's space.
@@ -61,13 +67,13 @@ type Set struct {
 }
 
 // Find takes those that some trees give for a track. One with no step, or outside the scene, has none.
-func (a *Set) Find(f *forest.Forest, trees forest.Subset, s *model.Scales, h *model.History) {
+func (a *Set) Find(f *forest.Forest, trees forest.Subset, s *model.Scales, d *exogenous.Design, h *model.History) {
 	a.outcomes, a.velocity = a.outcomes[:0], h.Smoothed
 	if h.Steps == 0 || !isInside(s, h.Place) {
 		return
 	}
-	features := featuresOf(s, h)
-	a.outcomes = f.Draw(a.outcomes, trees, features[:])
+	var room [forest.MaxFeatures]float64
+	a.outcomes = f.Draw(a.outcomes, trees, appendFeatures(room[:0], s, d, h))
 	slices.SortStableFunc(a.outcomes, func(p, q forest.Outcome) int { return len(q) - len(p) })
 }
 

@@ -8,14 +8,16 @@ import (
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/forest"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/track"
 )
 
 // A Learner learns from the periods of a sample, which are the forest's folds.
 type Learner struct {
-	Scales  *model.Scales
-	Periods sampling.Folds
+	Scales    *model.Scales
+	Exogenous *exogenous.Design
+	Periods   sampling.Folds
 	// Weight is the sample's.
 	Weight           float64
 	Members, Threads int
@@ -25,7 +27,7 @@ type Learner struct {
 // and gets a small forest.
 func (l *Learner) design() *forest.Design {
 	d := &forest.Design{
-		Features: numFeatures, Trees: 20, Leaves: 4500, Slots: 2, Clusters: 6000,
+		Features: ownFeatures + l.Exogenous.Features(), Trees: 20, Leaves: 4500, Slots: 2, Clusters: 6000,
 		Parts: [...]forest.Part{
 			{Index: firstKnot + 3, Weight: 0.5}, {Index: firstKnot + 6, Weight: 0.4}, {Index: firstKnot + 11, Weight: 0.15}, {Index: firstKnot + 18, Weight: 0.04},
 		},
@@ -93,11 +95,11 @@ func (l *Learner) examples(keptAt func(plane.Vec) float64) *forest.Examples {
 	s := l.Scales
 	most := sampling.StepsIn(sampling.Join(slices.Concat(l.Periods...)))
 	f := &futures{s, make([]moment, 0, most)}
-	e := &forest.Examples{Outcomes: f, Features: make([]float64, 0, most*numFeatures), Sources: make([]forest.Source, 0, most), Weight: l.Weight}
+	e := &forest.Examples{Outcomes: f, Features: make([]float64, 0, most*l.design().Features), Sources: make([]forest.Source, 0, most), Weight: l.Weight}
 	path := 0
 	for fold, tracks := range l.Periods {
 		for _, piece := range sampling.Join(tracks) {
-			for run := range unbrokenRuns(s, piece) {
+			for run := range unbrokenRuns(s, l.Exogenous, piece) {
 				path++
 				for i := range run.points {
 					lasts := (run.points[len(run.points)-1].T - run.points[i].T) / s.Interval
@@ -105,9 +107,8 @@ func (l *Learner) examples(keptAt func(plane.Vec) float64) *forest.Examples {
 					if count == 0 {
 						break
 					}
-					features := featuresOf(s, &run.histories[i])
 					f.moments = append(f.moments, moment{run.points[i:], run.histories[i].Smoothed, count})
-					e.Features = append(e.Features, features[:]...)
+					e.Features = appendFeatures(e.Features, s, l.Exogenous, &run.histories[i])
 					e.Sources = append(e.Sources, forest.Source{Fold: fold, Path: path, Kept: keptAt(run.histories[i].Place)})
 				}
 			}

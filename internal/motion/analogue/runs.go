@@ -4,6 +4,8 @@ import (
 	"iter"
 
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
+	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/track"
 )
 
@@ -15,13 +17,13 @@ type run struct {
 
 // unbrokenRuns cuts a track at its gaps and jumps, and passes over wild points. The histories last until
 // the next run.
-func unbrokenRuns(s *model.Scales, points []track.Point) iter.Seq[*run] {
+func unbrokenRuns(s *model.Scales, d *exogenous.Design, piece sampling.Piece) iter.Seq[*run] {
 	return func(yield func(*run) bool) {
 		var r run
-		var cursor model.Cursor
+		cursor := model.Cursor{Covariates: piece.Covariates}
 		var step model.Step
-		anywhere := &model.Spec{Grid: s.Grid(2)}
-		for _, p := range points {
+		anywhere := &model.Spec{Grid: s.Grid(2), Design: d}
+		for _, p := range piece.Points {
 			move := s.Advance(&cursor, anywhere, p, &step)
 			if move.Fault || cursor.Steps == 0 {
 				continue

@@ -90,20 +90,20 @@ type Workspace struct {
 }
 
 // Score gives each step to use, with its log density under the model itself, and then ranks the track.
-func (s *Scorer) Score(w *Workspace, f *infer.Filter, points []track.Point, refit OutOfFold, use func(time, logDensity, percentile float64, fault bool)) Finding {
+func (s *Scorer) Score(w *Workspace, f *infer.Filter, t track.Track, refit OutOfFold, use func(time, logDensity, percentile float64, fault bool)) Finding {
 	const window = 4096 // points whose evidence is held at once
-	var state, refitState infer.State
+	points, state, refitState := t.Points, infer.NewState(t.Covariates), infer.NewState(t.Covariates)
 	p, steps := slices.Grow(w.profile[:0], len(points)), slices.Grow(w.steps[:0], len(points))
 	for first := 0; first < len(points); first += window {
 		own := points[first:min(first+window, len(points))]
-		w.evidence.Gather(f, s.visits, &state, own)
+		w.evidence.Gather(f, s.visits, state, own)
 		scores := w.evidence.Scores
 		w.logDensities = w.logDensities[:0]
 		for i := range scores {
 			w.logDensities = append(w.logDensities, scores[i].LogDensity)
 			steps = append(steps, Step{first + scores[i].Point, scores[i].Velocity})
 		}
-		refit.Correct(scores, f, &refitState, own)
+		refit.Correct(scores, f, refitState, own)
 		for i := range scores {
 			use(own[scores[i].Point].T, w.logDensities[i], s.Percentile(&scores[i]), scores[i].Fault)
 		}

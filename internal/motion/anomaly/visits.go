@@ -38,7 +38,7 @@ func (v Visits) With(keep float64, scales *model.Scales, tracks []sampling.Track
 	for i, t := range tracks {
 		for _, piece := range t {
 			pieces++
-			for _, p := range piece {
+			for _, p := range piece.Points {
 				place := scales.Chart.In(model.PlaceOf(p))
 				cell, basis := v.Grid.Locate(place)
 				n := &tallies[v.Grid.Corners(cell)[floats.MaxIdx(basis[:])]]

@@ -9,12 +9,15 @@ import (
 	"github.com/covary-go/covary/internal/motion/forest"
 	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/internal/stats"
 )
 
 // A Model is what a fit learns of arrivals. It never changes.
 type Model struct {
 	Forest *forest.Forest
+	// Exogenous is the motion model's, and may be nil.
+	Exogenous *exogenous.Design
 	// Duration is that of a usual trip.
 	Duration float64
 	// OneTripEach is whether nearly every track was a single trip. A short stop is then on the way, even at a
@@ -45,7 +48,9 @@ const (
 )
 
 // Unpack opens a saved forest of arrivals.
-func Unpack(p *forest.Packed) (*forest.Forest, error) { return p.Unpack(numFeatures, pairs, pairs) }
+func Unpack(p *forest.Packed, d *exogenous.Design) (*forest.Forest, error) {
+	return p.Unpack(ownFeatures+d.Features(), pairs, pairs)
+}
 
 // An Estimate is of the end of a track's present trip.
 type Estimate struct {
@@ -105,8 +110,8 @@ func (e *Estimator) Estimate(w *Workspace, s *State) Estimate {
 	if s.Resting {
 		return Estimate{End: s.Latest.At, Place: e.PlaceAt(s.Latest.At), Probability: 1}
 	}
-	features := e.featuresOf(s)
-	v := e.vote(w, forest.Whole, features[:])
+	var room [forest.MaxFeatures]float64
+	v := e.vote(w, forest.Whole, e.appendFeatures(room[:0], s))
 	duration := func(logTime float64) float64 {
 		return e.scales.Interval * math.Expm1(min(max(logTime/timeParts, 0), 100))
 	}

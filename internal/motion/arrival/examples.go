@@ -15,18 +15,17 @@ func (e *Estimator) examplesOf(legs []leg, weight, keep float64) *forest.Example
 	examples := new(forest.Examples)
 	var outcomes forest.List
 	for number, l := range legs {
-		s, moments := State{State: l.start}, 1+len(l.points)
+		s, moments := l.start, 1+len(l.points)
 		for moment := range moments {
 			if moment > 0 {
-				e.Take(&s, l.points[moment-1])
+				e.Take(&s, l.points[moment-1], l.covariates)
 			}
 			if (moment*each+number)%moments >= each {
 				continue
 			}
-			features := e.featuresOf(&s)
 			left := math.Log1p(max(l.end.T-s.Latest.T, 0) / e.scales.Interval)
 			outcomes = append(outcomes, forest.Outcome{endPair: l.end.At.Scale(placeParts / e.Size), timePair: plane.Vec{X: left * timeParts}})
-			examples.Features = append(examples.Features, features[:]...)
+			examples.Features = e.appendFeatures(examples.Features, &s)
 			examples.Sources = append(examples.Sources, forest.Source{Fold: number * forest.Folds / len(legs), Path: number, Kept: keep})
 		}
 	}

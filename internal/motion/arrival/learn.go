@@ -7,6 +7,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/forest"
 	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/internal/stats"
 )
@@ -17,6 +18,7 @@ const FewestTrips = 10
 // A Learner learns from the trips of a sample, as an atlas cuts them.
 type Learner struct {
 	Scales           *model.Scales
+	Exogenous        *exogenous.Design
 	Atlas            *journey.Atlas
 	Sample           *sampling.Sample
 	Members, Threads int
@@ -26,7 +28,7 @@ type Learner struct {
 // was chosen for its speed, and gets a small forest.
 func (l *Learner) design() *forest.Design {
 	d := &forest.Design{
-		Features: numFeatures, Trees: 30, Leaves: 1500, Slots: 4, Clusters: 4000,
+		Features: ownFeatures + l.Exogenous.Features(), Trees: 30, Leaves: 1500, Slots: 4, Clusters: 4000,
 		Parts: [4]forest.Part{{Index: endPair, Weight: 1.0 / placeParts}, {Index: timePair, Weight: 0.6 / timeParts}},
 	}
 	if l.Members == 1 {
@@ -37,7 +39,7 @@ func (l *Learner) design() *forest.Design {
 
 // Learn is nil if too few trips end.
 func (l *Learner) Learn(ctx context.Context) (*Model, error) {
-	m := &Model{OneTripEach: isOneTripEach(journey.NewCutter(l.Scales, l.Atlas), l.Sample)}
+	m := &Model{Exogenous: l.Exogenous, OneTripEach: isOneTripEach(journey.NewCutter(l.Scales, l.Atlas), l.Sample)}
 	follower := newFollower(m, l.Scales, l.Atlas)
 	legs := follower.legsOf(l.Sample)
 	var durations []float64
@@ -85,10 +87,11 @@ func (l *Learner) Update(ctx context.Context, old *Model, keep float64) (*Model,
 func (e *Estimator) calibrate(examples *forest.Examples) {
 	const enough, priorWeight = 3000, 20
 	var w Workspace
+	features := ownFeatures + e.Exogenous.Features()
 	var early, late []float64
 	var weights [len(e.Corrections)]float64
 	for row := 0; row < len(examples.Sources); row += 1 + len(examples.Sources)/enough {
-		v := e.vote(&w, forest.OutOfBag(examples.Sources[row].Fold), examples.Features[row*numFeatures:][:numFeatures])
+		v := e.vote(&w, forest.OutOfBag(examples.Sources[row].Fold), examples.Features[row*features:][:features])
 		miss := examples.At(row, timePair).X - v.time
 		early, late = append(early, -miss/v.below), append(late, miss/v.above)
 		excess := -v.share

@@ -13,9 +13,10 @@ import (
 // includes the first part of the stop that ends it. A move that proves too short for a trip ends at its origin.
 type leg struct {
 	// start is the state at the origin, and points are those that follow.
-	start  journey.State
-	points []track.Point
-	end    journey.Fix
+	start      State
+	points     []track.Point
+	covariates []track.Covariate
+	end        journey.Fix
 	// era is the time at which the leg's stretch of track begins.
 	era float64
 }
@@ -42,7 +43,7 @@ func (e *Estimator) legsOf(sample *sampling.Sample) (legs []leg) {
 	}
 	cut := 0
 	for _, stretch := range journey.Stretches(sample) {
-		own, isUnderWay := legsOfTrack(e.Cutter, stretch.Points)
+		own, isUnderWay := e.legsOfTrack(stretch.Piece)
 		if isUnderWay && !ends[stretch.Points[len(stretch.Points)-1]] {
 			own = own[:len(own)-1]
 			if stretch.CutEnd {
@@ -59,7 +60,8 @@ func (e *Estimator) legsOf(sample *sampling.Sample) (legs []leg) {
 }
 
 // legsOfTrack also reports whether the last leg lasts to the last point.
-func legsOfTrack(c *journey.Cutter, points []track.Point) (legs []leg, isUnderWay bool) {
+func (e *Estimator) legsOfTrack(piece sampling.Piece) (legs []leg, isUnderWay bool) {
+	c, points := e.Cutter, piece.Points
 	var s journey.State
 	for i, p := range points {
 		before := s
@@ -71,7 +73,8 @@ func legsOfTrack(c *journey.Cutter, points []track.Point) (legs []leg, isUnderWa
 			l := &legs[len(legs)-1]
 			l.points = l.points[:len(l.points)+1]
 		default:
-			legs = append(legs, leg{start: before, points: points[i : i+1], end: before.Origin, era: points[0].T})
+			start := State{State: before, setting: e.settingAt(points[i-1], piece.Covariates)}
+			legs = append(legs, leg{start: start, points: points[i : i+1], covariates: piece.Covariates, end: before.Origin, era: points[0].T})
 			isUnderWay = true
 		}
 	}

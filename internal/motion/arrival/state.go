@@ -3,6 +3,7 @@ package arrival
 import (
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/motion/journey"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 	"github.com/covary-go/covary/track"
 )
 
@@ -11,6 +12,8 @@ type State struct {
 	journey.State
 	// recent has the last moments of the trip, a little of it, and much of it.
 	recent [3]travel
+	// setting is that of the last point.
+	setting exogenous.Setting
 }
 
 // A travel is how far a track has moved and in what time, both discounted by their age.
@@ -27,7 +30,8 @@ func (t *travel) velocity() plane.Vec {
 }
 
 // Take takes s to a track's next point.
-func (e *Estimator) Take(s *State, p track.Point) {
+func (e *Estimator) Take(s *State, p track.Point, covariates []track.Covariate) {
+	s.setting = e.settingAt(p, covariates)
 	before := s.Latest
 	switch move := e.Advance(&s.State, p); {
 	case move == journey.Fault:
@@ -43,20 +47,25 @@ func (e *Estimator) Take(s *State, p track.Point) {
 	}
 }
 
-const numFeatures = 20
+func (e *Estimator) settingAt(p track.Point, covariates []track.Covariate) exogenous.Setting {
+	return exogenous.Setting{Values: e.Exogenous.Read(covariates, p.T), Time: p.T, Longitude: p.X}
+}
 
-// featuresOf has the place on four axes, the place that the track is heading for, and its origin; the recent
-// velocities; and the way and the time from the origin.
-func (e *Estimator) featuresOf(s *State) [numFeatures]float64 {
+const ownFeatures = 20
+
+// appendFeatures gives the place on four axes, the place that the track is heading for, and its origin; the recent
+// velocities; the way and the time from the origin; and the covariates.
+func (e *Estimator) appendFeatures(dst []float64, s *State) []float64 {
 	at, come := s.Latest.At, s.Latest.At.Sub(s.Origin.At)
 	last, short, long := s.recent[0].velocity(), s.recent[1].velocity(), s.recent[2].velocity()
 	bearing, course := directionOf(come), directionOf(short)
 	ahead := at.Add(short.Scale(e.Duration / 4))
-	return [...]float64{
-		at.X, at.Y, at.X + at.Y, at.X - at.Y, ahead.X, ahead.Y, s.Origin.At.X, s.Origin.At.Y,
+	dst = append(dst,
+		at.X, at.Y, at.X+at.Y, at.X-at.Y, ahead.X, ahead.Y, s.Origin.At.X, s.Origin.At.Y,
 		last.X, last.Y, short.Norm(), course.X, course.Y, long.X, long.Y, long.Norm(),
-		bearing.X, bearing.Y, come.Norm(), s.Latest.T - s.Origin.T,
-	}
+		bearing.X, bearing.Y, come.Norm(), s.Latest.T-s.Origin.T,
+	)
+	return e.Exogenous.AppendFeatures(dst, &s.setting)
 }
 
 // directionOf is zero for a vector of zero, in any unit.

@@ -100,8 +100,8 @@ func Update(ctx context.Context, old *modelfile.Contents, u *fit.Update, sample 
 func Simulated(s *forecast.Simulator) *anomaly.Calibration {
 	const maxTracks, enoughTracks, enoughSteps = 2000, 100, 50_000
 	var pieces []sampling.Piece
-	for steps := 0; len(pieces) < maxTracks; steps += len(pieces[len(pieces)-1]) - 1 {
-		pieces = append(pieces, s.Track(0, len(pieces), 0))
+	for steps := 0; len(pieces) < maxTracks; steps += len(pieces[len(pieces)-1].Points) - 1 {
+		pieces = append(pieces, sampling.Piece{Points: s.Track(0, len(pieces), 0)})
 		if steps > enoughSteps && len(pieces) > enoughTracks {
 			break
 		}
@@ -166,7 +166,7 @@ func stretches(tracks []sampling.Track, sample *sampling.Sample) (cut []sampling
 	}
 	longest := max(sampling.StepsIn(sample.Pieces)/enough, shortest)
 	for _, piece := range sampling.Join(tracks) {
-		cut = slices.AppendSeq(cut, sampling.Pieces(piece, longest))
+		cut = slices.AppendSeq(cut, piece.Cut(longest))
 	}
 	return cut
 }
@@ -181,10 +181,10 @@ func (v *validation) add(ctx context.Context, refit anomaly.OutOfFold, hazard *s
 	err := parallel.For(ctx, v.threads, len(pieces), func(worker, i int) error {
 		f := &filters[worker]
 		f.Ensemble = v.Ensemble
-		tracks[i].Gather(f, visits, new(infer.State), pieces[i])
-		refit.Correct(tracks[i].Scores, f, new(infer.State), pieces[i])
+		tracks[i].Gather(f, visits, infer.NewState(pieces[i].Covariates), pieces[i].Points)
+		refit.Correct(tracks[i].Scores, f, infer.NewState(pieces[i].Covariates), pieces[i].Points)
 		if v.forecasts {
-			period := v.analogues.periods[&pieces[i][len(pieces[i])/2]]
+			period := v.analogues.periods[&pieces[i].Points[len(pieces[i].Points)/2]]
 			residuals[i] = forecaster.OutOfBag(period).Residuals(&spaces[worker], f, pieces[i], tracks[i].Scores, i%v.stride, v.stride)
 		}
 		return nil

@@ -69,10 +69,10 @@ func countEnds(ctx context.Context, e *infer.Ensemble, sample *sampling.Sample, 
 	counts := survival.NewCounts(&e.Members[0].Spec, len(e.Members), sample.Weight())
 	ends, visits := sample.Ends(e.Scales.Interval), make([][]visit, len(pieces))
 	for i, piece := range pieces {
-		visits[i] = make([]visit, len(piece))
-		for step := range e.Scales.ValidSteps(piece) {
+		visits[i] = make([]visit, len(piece.Points))
+		for step := range e.Scales.ValidSteps(piece.Points) {
 			node := survival.Nearest(&counts.Grid, step.To)
-			tally := tallyOf(e.Scales, piece[step.Point:], ends)
+			tally := tallyOf(e.Scales, piece.Points[step.Point:], ends)
 			visits[i][step.Point] = visit{int32(node), tally}
 			counts.Pooled[node].Add(tally, 1)
 			if tally.Ends > 0 || old != nil && old.ByField[node] != nil {
@@ -83,7 +83,7 @@ func countEnds(ctx context.Context, e *infer.Ensemble, sample *sampling.Sample, 
 	return counts, parallel.For(ctx, threads, len(e.Members), func(_, member int) error {
 		filter := infer.Filter{Ensemble: &infer.Ensemble{Scales: e.Scales, Members: e.Members[member : member+1]}}
 		for i, piece := range pieces {
-			for point, probabilities := range filter.Probabilities(piece, false) {
+			for point, probabilities := range filter.Probabilities(piece.Points, piece.Covariates, false) {
 				v := visits[i][point]
 				if row := counts.ByField[v.node]; row != nil {
 					for field, p := range probabilities {

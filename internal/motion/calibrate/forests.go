@@ -16,12 +16,12 @@ import (
 )
 
 func arrivalLearner(c *modelfile.Contents, sample *sampling.Sample, threads int) *arrival.Learner {
-	return &arrival.Learner{Scales: c.Scales, Atlas: c.Journeys, Sample: sample, Members: len(c.Members), Threads: threads}
+	return &arrival.Learner{Scales: c.Scales, Exogenous: c.Members[0].Design, Atlas: c.Journeys, Sample: sample, Members: len(c.Members), Threads: threads}
 }
 
 func analogueLearner(c *modelfile.Contents, sample *sampling.Sample, threads int) *analogue.Learner {
 	periods := sampling.Periods(sample.Tracks(), forest.Folds)
-	return &analogue.Learner{Scales: c.Scales, Periods: periods, Weight: sample.Weight(), Members: len(c.Members), Threads: threads}
+	return &analogue.Learner{Scales: c.Scales, Exogenous: c.Members[0].Design, Periods: periods, Weight: sample.Weight(), Members: len(c.Members), Threads: threads}
 }
 
 // heldOutAnalogues are a trial pool, and the period of each of the sample's points. The zero value has none.
@@ -43,8 +43,8 @@ func learnAnalogues(ctx context.Context, c *modelfile.Contents, sample *sampling
 	a = heldOutAnalogues{forecast.NewTrialPool(analogues), make(map[*track.Point]int, sampling.StepsIn(sample.Pieces))}
 	for period, tracks := range learner.Periods {
 		for _, piece := range sampling.Join(tracks) {
-			for i := range piece {
-				a.periods[&piece[i]] = period
+			for i := range piece.Points {
+				a.periods[&piece.Points[i]] = period
 			}
 		}
 	}

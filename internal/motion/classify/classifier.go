@@ -11,7 +11,6 @@ import (
 	"github.com/covary-go/covary/internal/motion/journey"
 	"github.com/covary-go/covary/internal/motion/model"
 	"github.com/covary-go/covary/internal/motion/sampling"
-	"github.com/covary-go/covary/track"
 )
 
 // MaxClasses is the limit.
@@ -43,9 +42,9 @@ func Ensembles(scales *model.Scales, classes [][]*model.Estimate) (ensembles []*
 }
 
 // Probabilities gives that of each class, for the Ensembles of its Members. The cutter may be nil.
-func (c *Classifier) Probabilities(f *infer.Filter, ensembles []*infer.Ensemble, cutter *journey.Cutter, points []track.Point) []float64 {
-	whole := summarise(ensembles[0].Scales, cutter, points)
-	p := c.Temperature.logProbabilities(nil, logPriors(c.Tracks), c.likelihoodsOf(f, ensembles, points, &whole))
+func (c *Classifier) Probabilities(f *infer.Filter, ensembles []*infer.Ensemble, cutter *journey.Cutter, piece sampling.Piece) []float64 {
+	whole := summarise(ensembles[0].Scales, cutter, piece.Points)
+	p := c.Temperature.logProbabilities(nil, logPriors(c.Tracks), c.likelihoodsOf(f, ensembles, piece, &whole))
 	for i := range p {
 		p[i] = math.Exp(p[i])
 	}
@@ -69,13 +68,13 @@ type likelihoods struct {
 	steps int
 }
 
-func (c *Classifier) likelihoodsOf(f *infer.Filter, classes []*infer.Ensemble, points []track.Point, whole *summary) likelihoods {
+func (c *Classifier) likelihoodsOf(f *infer.Filter, classes []*infer.Ensemble, piece sampling.Piece, whole *summary) likelihoods {
 	l := likelihoods{logs: make([][termCount]float64, len(classes)), whole: make([][wholeTermCount]float64, len(classes))}
-	scores := make([]infer.Score, 0, len(points))
+	scores := make([]infer.Score, 0, len(piece.Points))
 	for class, ensemble := range classes {
 		f.Ensemble, f.WithFlow = ensemble, true
 		l.steps = 0
-		for _, s := range f.Advance(scores, new(infer.State), points) {
+		for _, s := range f.Advance(scores, infer.NewState(piece.Covariates), piece.Points) {
 			if logs := &l.logs[class]; !s.Fault {
 				logs[givenPast] += s.LogDensity
 				logs[givenPlace] += s.FlowLogDensity
@@ -101,8 +100,8 @@ func speedBin(velocity plane.Vec) int {
 // newSpeedHistogram gives each track a weight of one, and every bin a share of one more.
 func newSpeedHistogram(scales *model.Scales, tracks []sampling.Piece) (h SpeedHistogram) {
 	for _, points := range tracks {
-		for step := range scales.ValidSteps(points) {
-			h[speedBin(step.Velocity)] += 1 / float64(len(points)-1)
+		for step := range scales.ValidSteps(points.Points) {
+			h[speedBin(step.Velocity)] += 1 / float64(len(points.Points)-1)
 		}
 	}
 	floats.AddConst(1/float64(len(h)), h[:])

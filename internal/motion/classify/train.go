@@ -118,14 +118,14 @@ func (tr *Training) drawExamples(ctx context.Context, cutter *journey.Cutter) er
 		due[class] += min(classSteps/float64(tr.steps[tr.Names[class]]), 1)
 		if due[class] >= 1 {
 			due[class]--
-			tr.examples[class] = append(tr.examples[class], sampling.Track{slices.Clone(t.Points[:min(len(t.Points), exampleSteps+1)])})
+			tr.examples[class] = append(tr.examples[class], sampling.Track{sampling.PieceOf(t).Slice(0, min(len(t.Points), exampleSteps+1)).Clone()})
 		}
 	}
 	for _, examples := range tr.examples {
 		_, folds := sampling.AssignFolds(examples, sampling.FoldCount)
 		summaries := make([]summary, len(examples))
 		for i, example := range examples {
-			summaries[i] = summarise(tr.refitter.Scales, cutter, example[0])
+			summaries[i] = summarise(tr.refitter.Scales, cutter, example[0].Points)
 		}
 		tr.folds, tr.summaries = append(tr.folds, folds), append(tr.summaries, summaries)
 	}

@@ -44,10 +44,10 @@ func fitConstantVelocity(f *infer.Filter, pieces []sampling.Piece) *constantVelo
 	var squares []float64
 	var scores []infer.Score
 	for _, piece := range pieces {
-		scores = f.Advance(scores[:0], new(infer.State), piece)
+		scores = f.Advance(scores[:0], infer.NewState(piece.Covariates), piece.Points)
 		for i := range scores {
 			if follows(scores, i) {
-				squares = append(squares, c.squaredChange(piece, scores[i].Point))
+				squares = append(squares, c.squaredChange(piece.Points, scores[i].Point))
 				c.variance += (squares[len(squares)-1]/2 - c.variance) / float64(len(squares))
 			}
 		}

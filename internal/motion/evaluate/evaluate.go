@@ -68,7 +68,7 @@ func (e *Evaluator) Prepare(m forecast.Model, pieces []sampling.Piece) {
 // Track gives the sums of the model, and then of the baseline.
 func (e *Evaluator) Track(f *infer.Filter, w *forecast.Workspace, t track.Track) (both [2]Sums) {
 	own, baseline := &both[0], &both[1]
-	scores := f.Advance(nil, new(infer.State), t.Points)
+	scores := f.Advance(nil, infer.NewState(t.Covariates), t.Points)
 	for i, s := range scores {
 		if follows(scores, i) {
 			own.Steps++
@@ -85,7 +85,7 @@ func (e *Evaluator) Track(f *infer.Filter, w *forecast.Workspace, t track.Track)
 		}
 		window := t.Points[scores[i].Point-1:][:steps+1]
 		seen, future := window[:e.Observed], window[e.Observed:]
-		from, times := f.Absorb(new(infer.State), seen), forecast.TimesOf(future)
+		from, times := f.Absorb(infer.NewState(t.Covariates), seen), forecast.TimesOf(future)
 		own.addWindow(f.Scales, future, e.forecaster.Predict(w, from, times), func(int) []track.Point {
 			return e.forecaster.PooledSample(path, w, from, times, rng.Rand)
 		})

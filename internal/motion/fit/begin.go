@@ -97,9 +97,9 @@ func (s *starter) learnDesign() (*exogenous.Design, error) {
 	}
 	steps := func(yield func(exogenous.Observation) bool) {
 		for _, piece := range s.sample.Pieces {
-			for step := range s.scales.ValidSteps(piece) {
-				from := piece[step.Point-1]
-				if !yield(exogenous.Observation{Setting: exogenous.Setting{Time: from.T, Longitude: from.X, LogInterval: step.LogInterval()}}) {
+			for step := range s.scales.ValidSteps(piece.Points) {
+				from := piece.Points[step.Point-1]
+				if !yield(exogenous.Observation{Columns: piece.Covariates, Setting: exogenous.Setting{Time: from.T, Longitude: from.X, LogInterval: step.LogInterval()}}) {
 					return
 				}
 			}

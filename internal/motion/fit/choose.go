@@ -186,7 +186,7 @@ func (c *chooser) heldOutScore(members []*model.Member) float64 {
 	var scores []infer.Score
 	var total, steps float64
 	for _, piece := range c.heldOut {
-		scores = f.Advance(scores[:0], new(infer.State), piece)
+		scores = f.Advance(scores[:0], infer.NewState(piece.Covariates), piece.Points)
 		for _, s := range scores {
 			if !s.Fault {
 				total = total + s.LogDensity + c.scales.LogArea()

@@ -106,7 +106,7 @@ func (c *chooser) logForecastError(members []*model.Member) float64 {
 	var space forecast.Workspace
 	var total, count float64
 	for i, piece := range c.heldOut {
-		scores := filter.Advance(nil, new(infer.State), piece)
+		scores := filter.Advance(nil, infer.NewState(piece.Covariates), piece.Points)
 		for _, r := range forecaster.Residuals(&space, &filter, piece, scores, seen+i%stride, stride) {
 			total += r.Error
 			count++

@@ -33,8 +33,7 @@ type labelledStep struct {
 	intervals     float64
 	// turned is whether it has a turn, for which it and the step before must move.
 	turned bool
-	// node is the nearest, and terms are the EffectTerms.
-	node  int
+	// terms are the EffectTerms.
 	terms []float64
 }
 
@@ -42,13 +41,13 @@ func labelSteps(scales *model.Scales, m *model.Member, pieces []sampling.Piece) 
 	filter := infer.Filter{Ensemble: infer.NewEnsemble(scales, m)}
 	var step model.Step
 	for _, piece := range pieces {
-		var c model.Cursor
+		c := model.Cursor{Covariates: piece.Covariates}
 		next := 0
-		for point, p := range filter.Probabilities(piece, true) {
+		for point, p := range filter.Probabilities(piece.Points, piece.Covariates, true) {
 			var move model.Move
 			before := c.Velocity
 			for ; next <= point; next++ {
-				move = scales.Advance(&c, &m.Spec, piece[next], &step)
+				move = scales.Advance(&c, &m.Spec, piece.Points[next], &step)
 			}
 			if move.Fault {
 				continue
@@ -57,14 +56,26 @@ func labelSteps(scales *model.Scales, m *model.Member, pieces []sampling.Piece) 
 			steps = append(steps, labelledStep{
 				probabilities: slices.Clone(p), traits: model.Traits{Speed: step.Velocity.Norm(), Velocity: step.Velocity, Straightness: cosine},
 				intervals: step.Intervals, turned: !move.First && step.Moved() && before.Norm() > 0,
-				node: m.Grid.Corners(step.Node)[floats.MaxIdx(step.Basis[:])], terms: slices.Clone(step.Exogenous[:m.EffectTerms()]),
+				terms: slices.Clone(step.Exogenous[:m.EffectTerms()]),
 			})
 		}
 	}
 	return steps
 }
 
-// traitsOf takes each field's dwell from its share of the transitions that leave it.
+// stepsOfBout is a mean, from pooled counts of transitions. The end of a track censors a state's bout, which gives
+// 1 / (1 - stay). It ends a field's, since trips do end.
+func stepsOfBout(counts []float64, e *model.Estimate, k int) float64 {
+	steps := floats.Sum(counts[k*e.Fields:][:e.Fields])
+	if !e.Behavioural {
+		steps = 0
+		for from := range e.States() {
+			steps += counts[from*e.Fields+k]
+		}
+	}
+	return max(steps, 1) / max(steps-counts[k*e.Fields+k], 1)
+}
+
 func traitsOf(steps []labelledStep, e *model.Estimate) []model.Traits {
 	const tiny = 1e-9
 	counts := e.Counts
@@ -89,17 +100,15 @@ func traitsOf(steps []labelledStep, e *model.Estimate) []model.Traits {
 		}
 		t.Speed, t.Velocity = t.Speed/(elapsed+tiny), t.Velocity.Scale(1/(elapsed+tiny))
 		t.Straightness /= turns + tiny
-		// A field that is never left lasts as long as it was seen for.
-		row := transitions[k*e.Fields:][:e.Fields]
-		t.Dwell = max(floats.Sum(row), 1) / max(floats.Sum(row)-row[k], 1) * elapsed / (weight + tiny)
+		t.Dwell = stepsOfBout(transitions, e, k) * elapsed / (weight + tiny)
 	}
 	return traits
 }
 
-// fitOccupancy is the multinomial logistic regression of the labels on the terms, with the log support as an offset.
+// fitOccupancy is the multinomial logistic regression of the labels on the terms, with the log share as an offset.
 func fitOccupancy(steps []labelledStep, e *model.Estimate) [][]float64 {
 	const iterations = 15
-	terms := e.EffectTerms()
+	terms, overall := e.EffectTerms(), e.Shares()
 	coefficients, shares := make([][]float64, e.Fields), make([]float64, e.Fields)
 	for k := range coefficients {
 		coefficients[k] = make([]float64, terms)
@@ -108,7 +117,7 @@ func fitOccupancy(steps []labelledStep, e *model.Estimate) [][]float64 {
 		scores, information := make([]float64, e.Fields*terms), make([]float64, e.Fields*terms*terms)
 		for _, s := range steps {
 			for k := range shares {
-				shares[k] = (e.Support[k][s.node] + 1e-6) * model.Tilt(floats.Dot(coefficients[k], s.terms))
+				shares[k] = overall[k] * model.Tilt(floats.Dot(coefficients[k], s.terms))
 			}
 			floats.Scale(1/floats.Sum(shares), shares)
 			for k, share := range shares {

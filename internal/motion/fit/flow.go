@@ -43,11 +43,11 @@ func wantsLocalFlow(scales *model.Scales, m *model.Member, sample *sampling.Samp
 	filter, near := infer.Filter{Ensemble: infer.NewEnsemble(scales, m)}, scaling.Surroundings(scales)
 	for fold, tracks := range sampling.NewFolds(sample.Tracks(), sampling.FoldCount) {
 		for _, piece := range sampling.Join(tracks) {
-			labels := make([]int, len(piece))
-			for point, p := range filter.Probabilities(piece, false) {
+			labels := make([]int, len(piece.Points))
+			for point, p := range filter.Probabilities(piece.Points, piece.Covariates, false) {
 				labels[point] = floats.MaxIdx(p)
 			}
-			for step := range scales.ValidSteps(piece) {
+			for step := range scales.ValidSteps(piece.Points) {
 				if near.Admits(&step.Step) {
 					regressions[labels[step.Point]].Add(fold, meanflow.Observation{Place: step.Place, Velocity: step.Velocity, Intervals: step.Intervals / (1 + step.Floor)})
 				}

@@ -67,9 +67,9 @@ func Lay[F simd.Float](ctx context.Context, scales *model.Scales, spec *model.Sp
 		if err != nil {
 			return err
 		}
-		for piece := range sampling.Pieces(t.Points, sampling.MaxPiece) {
+		for piece := range sampling.PieceOf(t).Cut(sampling.MaxPiece) {
 			number := position / size
-			position += len(piece) - 1
+			position += len(piece.Points) - 1
 			switch {
 			case number < next:
 				continue
@@ -95,9 +95,9 @@ func newChunk[F simd.Float](b *kernel.Builder[F], scales *model.Scales, spec *mo
 	surroundings := scaling.Surroundings(scales)
 	b.Reset(spec, batchSteps+sampling.MaxPiece)
 	for i, piece := range pieces {
-		var c model.Cursor
+		c := model.Cursor{Covariates: piece.Covariates}
 		var last int32
-		for _, p := range piece {
+		for _, p := range piece.Points {
 			move := scales.Advance(&c, spec, p, &step)
 			switch {
 			case !move.Stepped || move.Fault:

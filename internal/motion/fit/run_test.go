@@ -92,10 +92,10 @@ func TestGlobalCovarianceIsTheWeightedMeanSquare(t *testing.T) {
 	var squares [2]plane.Sym
 	var weights [2]float64
 	for _, piece := range pieces {
-		for point, p := range f.Probabilities(piece, true) {
-			velocity := model.PlaceOf(piece[point]).Sub(model.PlaceOf(piece[point-1])).Scale(1 / scales.Unit)
+		for point, p := range f.Probabilities(piece.Points, piece.Covariates, true) {
+			velocity := model.PlaceOf(piece.Points[point]).Sub(model.PlaceOf(piece.Points[point-1])).Scale(1 / scales.Unit)
 			for k, w := range p {
-				mean, _ := m.Emission[k].At(&m.Grid, scales.StepFrom(&m.Grid, model.PlaceOf(piece[point-1])))
+				mean, _ := m.Emission[k].At(&m.Grid, scales.StepFrom(&m.Grid, model.PlaceOf(piece.Points[point-1])))
 				squares[k], weights[k] = squares[k].Add(velocity.Sub(mean).Outer().Scale(w)), weights[k]+w
 			}
 		}

@@ -68,12 +68,12 @@ func (s *starter) restartStates(ctx context.Context, design *exogenous.Design, c
 func (s *starter) completedLikelihood(m *model.Member, pieces []sampling.Piece) (total float64) {
 	f := infer.Filter{Ensemble: infer.NewEnsemble(s.scales, m)}
 	for _, piece := range pieces {
-		for _, score := range f.Advance(nil, new(infer.State), piece) {
+		for _, score := range f.Advance(nil, infer.NewState(piece.Covariates), piece.Points) {
 			if !score.Fault {
 				total += score.LogDensity
 			}
 		}
-		for _, p := range f.Probabilities(piece, true) {
+		for _, p := range f.Probabilities(piece.Points, piece.Covariates, true) {
 			total -= stat.Entropy(p)
 		}
 	}

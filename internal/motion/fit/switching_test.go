@@ -13,6 +13,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/internal/stats"
 	"github.com/covary-go/covary/internal/testkit"
+	"github.com/covary-go/covary/track"
 )
 
 // speedControl has a field that speeds up and one that slows down. The log odds of the second rise by
@@ -38,10 +39,10 @@ func TestSwitchingIsRecovered(t *testing.T) {
 	var pieces []sampling.Piece
 	for range tracks {
 		p := truth.NewPath(new(infer.State), 0, 0)
-		piece := sampling.Piece{scales.Point(p.Place, p.Time)}
+		piece := sampling.Piece{Points: []track.Point{scales.Point(p.Place, p.Time)}}
 		for range steps {
 			p.Extend(scales, p.Time+1, new(model.NewDraw(rng.Rand)), 1)
-			piece = append(piece, scales.Point(p.Place, p.Time))
+			piece.Points = append(piece.Points, scales.Point(p.Place, p.Time))
 		}
 		pieces = append(pieces, piece)
 	}
@@ -57,7 +58,7 @@ func TestSwitchingIsRecovered(t *testing.T) {
 	// The map's chance of staying is that seen along the tracks, which the tilt makes far less than B's.
 	stays, filter := 0.0, infer.Filter{Ensemble: truth}
 	for _, piece := range pieces {
-		labels := filter.Viterbi(piece)
+		labels := filter.Viterbi(piece.Points, nil)
 		for i, label := range labels[1:] {
 			stays += (1 - math.Abs(float64(label-labels[i]))) / (tracks * (steps - 1))
 		}

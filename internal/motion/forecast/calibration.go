@@ -7,8 +7,8 @@ import (
 	"github.com/covary-go/covary/internal/motion/analogue"
 	"github.com/covary-go/covary/internal/motion/infer"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/internal/stats"
-	"github.com/covary-go/covary/track"
 )
 
 // A Calibration holds the factors on a forecast's axes that make its ellipse hold 90% of held-out
@@ -71,8 +71,8 @@ type Residual struct {
 
 // Residuals forecasts from the end of every stride'th step of a track that has been scored. The
 // forecaster must have its ResidualSteps.
-func (f *Forecaster) Residuals(w *Workspace, filter *infer.Filter, points []track.Point, scores []infer.Score, first, stride int) (residuals []Residual) {
-	var state infer.State
+func (f *Forecaster) Residuals(w *Workspace, filter *infer.Filter, piece sampling.Piece, scores []infer.Score, first, stride int) (residuals []Residual) {
+	points, state := piece.Points, infer.NewState(piece.Covariates)
 	filter.Ensemble = f.Ensemble
 	taken, steps := 0, CalibrationSteps
 	if f.Pool != nil {
@@ -87,12 +87,12 @@ func (f *Forecaster) Residuals(w *Workspace, filter *infer.Filter, points []trac
 		if f.Pool != nil {
 			future = withLater(future, len(points)+i/stride, points[origin].T, f.Scales.Interval)
 		}
-		filter.Absorb(&state, points[taken:origin+1])
+		filter.Absorb(state, points[taken:origin+1])
 		taken = origin + 1
-		for j, e := range f.Predict(w, &state, TimesOf(future)) {
+		for j, e := range f.Predict(w, state, TimesOf(future)) {
 			intervals := (e.Centre.T - points[origin].T) / f.Scales.Interval
 			r := Residual{
-				row: rowOf(&state), horizon: nearestHorizon(intervals, horizons), isLater: j >= CalibrationSteps,
+				row: rowOf(state), horizon: nearestHorizon(intervals, horizons), isLater: j >= CalibrationSteps,
 				size: e.Distance(f.Scales, future[j]) / e.R90, Error: f.Scales.Offset(e.Centre, future[j]).Norm(),
 			}
 			if len(w.pooling.steps) > 0 {

@@ -95,7 +95,7 @@ func (p *pooling) start(f *Forecaster, from *infer.State) bool {
 	if f.Pool == nil {
 		return false
 	}
-	p.analogues.Find(f.Pool.Analogues, f.trees, f.Scales, &from.History)
+	p.analogues.Find(f.Pool.Analogues, f.trees, f.Scales, f.Members[0].Design, &from.History)
 	if p.analogues.Len() == 0 {
 		return false
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/covary-go/covary/internal/motion/kernel"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/track"
 )
 
 // An Ensemble is members of one spec, ready to score tracks in double precision. It is safe to share.
@@ -56,6 +57,11 @@ type State struct {
 	// Filtered has each member's probability of each field, for the last step, and then the flow's.
 	// They hold if Steps > 0.
 	Filtered []float64
+}
+
+// NewState awaits the first point of a track with those covariates.
+func NewState(covariates []track.Covariate) *State {
+	return &State{Cursor: model.Cursor{Covariates: covariates}}
 }
 
 // NewPath continues a track under a member. The uniform u picks the field of its last step.

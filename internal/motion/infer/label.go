@@ -14,13 +14,13 @@ const labelWindow, lookAhead = 1 << 14, 1 << 11
 
 // Probabilities yields, in order, each step's point and the best member's probability of each field:
 // given the whole track if smooth, and else given the steps so far. A fault is no evidence.
-func (f *Filter) Probabilities(points []track.Point, smooth bool) iter.Seq2[int, []float64] {
-	return func(yield func(int, []float64) bool) { f.yieldProbabilities(points, smooth, yield) }
+func (f *Filter) Probabilities(points []track.Point, covariates []track.Covariate, smooth bool) iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) { f.yieldProbabilities(points, covariates, smooth, yield) }
 }
 
-func (f *Filter) yieldProbabilities(points []track.Point, smooth bool, yield func(int, []float64) bool) {
+func (f *Filter) yieldProbabilities(points []track.Point, covariates []track.Covariate, smooth bool, yield func(int, []float64) bool) {
 	p := make([]float64, f.Members[0].Fields)
-	var state State
+	state := NewState(covariates)
 	for first := 0; first < len(points); first += labelWindow {
 		f.reset()
 		f.addSteps(&state.Cursor, points, first, labelWindow)
@@ -31,8 +31,8 @@ func (f *Filter) yieldProbabilities(points []track.Point, smooth bool, yield fun
 			f.last = last // the next window goes on from this one's end
 		}
 		f.build()
-		f.emitEvidence(&state)
-		f.forward(&state, 0)
+		f.emitEvidence(state)
+		f.forward(state, 0)
 		if smooth {
 			f.chain.Backward()
 		}
@@ -61,14 +61,14 @@ func (f *Filter) emitEvidence(state *State) {
 
 // Viterbi returns the best member's likeliest field for each step, taken together. A fault keeps
 // the field of the step before it.
-func (f *Filter) Viterbi(points []track.Point) []int {
+func (f *Filter) Viterbi(points []track.Point, covariates []track.Covariate) []int {
 	k := f.Members[0].Fields
-	var state State
+	state := NewState(covariates)
 	// origins has, for each step and field, the likeliest field of the step before.
 	origins, scores := make([]uint8, 0, k*len(points)), make([]float64, k)
 	for first := 0; first < len(points); first += window {
 		f.load(&state.Cursor, points, first)
-		f.emitEvidence(&state)
+		f.emitEvidence(state)
 		for i, score := range f.scores {
 			row, next := f.builder.Row(i), scores
 			switch {

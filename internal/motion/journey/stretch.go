@@ -9,7 +9,7 @@ import (
 
 // A Stretch is as much of a track as a sample has without a break.
 type Stretch struct {
-	Points []track.Point
+	sampling.Piece
 	// Track indexes the sample's Tracks.
 	Track int
 	// CutStart and CutEnd are whether the track goes on beyond the stretch.
@@ -21,10 +21,10 @@ func Stretches(sample *sampling.Sample) (all []Stretch) {
 	isLast := make(map[*track.Point]bool, len(sample.Pieces))
 	// A sample does not say which piece is a track's first. A short one is a whole track. A long last one is taken
 	// for the whole only where few tracks are in several pieces.
-	isLong := func(piece sampling.Piece) bool { return 2*(len(piece)-1) >= sampling.MaxPiece }
+	isLong := func(piece sampling.Piece) bool { return 2*(len(piece.Points)-1) >= sampling.MaxPiece }
 	var notLast, longLast int
 	for i, piece := range sample.Pieces {
-		isLast[&piece[0]] = sample.Origins[i].Last
+		isLast[&piece.Points[0]] = sample.Origins[i].Last
 		if !sample.Origins[i].Last {
 			notLast++
 		} else if isLong(piece) {
@@ -35,15 +35,15 @@ func Stretches(sample *sampling.Sample) (all []Stretch) {
 	complete := sampling.StepsIn(sample.Pieces) == sample.Steps
 	for number, pieces := range sample.Tracks() {
 		for i, piece := range pieces {
-			last := isLast[&piece[0]]
-			if i > 0 && pieces[i-1][len(pieces[i-1])-1] == piece[0] {
+			last := isLast[&piece.Points[0]]
+			if i > 0 && pieces[i-1].Points[len(pieces[i-1].Points)-1] == piece.Points[0] {
 				s := &all[len(all)-1]
-				s.Points = append(s.Points, piece[1:]...)
+				s.Extend(piece)
 				s.CutEnd = !last
 				continue
 			}
 			first := i == 0 && (complete || !isLong(piece) || last && fewAreCut)
-			all = append(all, Stretch{Points: slices.Clip(piece), Track: number, CutStart: !first, CutEnd: !last})
+			all = append(all, Stretch{Piece: piece.Clone(), Track: number, CutStart: !first, CutEnd: !last})
 		}
 	}
 	return all

@@ -46,9 +46,9 @@ func firstStepsUnder(m *model.Member, field int, filter *infer.Filter, pieces []
 	for _, piece := range pieces {
 		var c model.Cursor
 		var step model.Step
-		filter.Scales.Advance(&c, &m.Spec, piece[0], &step)
-		filter.Scales.Advance(&c, &m.Spec, piece[1], &step)
-		for _, p := range filter.Probabilities(piece, true) {
+		filter.Scales.Advance(&c, &m.Spec, piece.Points[0], &step)
+		filter.Scales.Advance(&c, &m.Spec, piece.Points[1], &step)
+		for _, p := range filter.Probabilities(piece.Points, piece.Covariates, true) {
 			total += p[field] * m.Initial()[field].LogDensity(&m.Grid, &step)
 			break
 		}

@@ -96,7 +96,7 @@ func testRecursions(t *testing.T) {
 		for i, spec := range motiontest.Specs(fields) {
 			t.Run(fmt.Sprint(fields, "/", i), func(t *testing.T) {
 				m, points := motiontest.Member(uint64(i), spec), motiontest.Wander(uint64(fields), 1, steps, spec.Timed)[0]
-				want := enumerate(scales, m, points)
+				want := enumerate(scales, m, points.Points)
 
 				totals := sum(t, load[float64](t, scales, spec, []sampling.Piece{points}), fit.Pass{Member: m})
 				testkit.Near(t, "the likelihood", totals.LogLikelihood, math.Log(want.evidence), 1e-12)
@@ -111,20 +111,20 @@ func testRecursions(t *testing.T) {
 				}
 
 				f, total := &infer.Filter{Ensemble: infer.NewEnsemble(scales, m)}, 0.0
-				for _, score := range f.Advance(nil, new(infer.State), points) {
+				for _, score := range f.Advance(nil, new(infer.State), points.Points) {
 					total += score.LogDensity
 				}
 				testkit.Near(t, "the sum of the scores", total, math.Log(want.evidence)+want.jacobian, 1e-12)
 				for _, smooth := range []bool{true, false} {
-					for point, got := range f.Probabilities(points, smooth) {
+					for point, got := range f.Probabilities(points.Points, nil, smooth) {
 						wanted := want.marginals[point-1]
 						if !smooth {
-							wanted = enumerate(scales, m, points[:point+1]).marginals[point-1]
+							wanted = enumerate(scales, m, points.Points[:point+1]).marginals[point-1]
 						}
 						testkit.Near(t, "the error in the probabilities", floats.Distance(got, wanted, 1), 0, 1e-12)
 					}
 				}
-				if got := f.Viterbi(points); !slices.Equal(got, want.likeliest) {
+				if got := f.Viterbi(points.Points, nil); !slices.Equal(got, want.likeliest) {
 					t.Errorf("Viterbi gives %v, want %v", got, want.likeliest)
 				}
 			})

@@ -43,10 +43,10 @@ func testPaths(t *testing.T, spec model.Spec, degrees float64) {
 	var paths kernel.Paths
 	var corners [4]int
 	for i, points := range motiontest.Wander(2, 60, 4, true) {
-		for j, p := range points {
-			points[j].X, points[j].Y = scales.Low.X+cmp.Or(degrees, 1)*p.X, scales.Low.Y+cmp.Or(degrees, 1)*p.Y*0.7
+		for j, p := range points.Points {
+			points.Points[j].X, points.Points[j].Y = scales.Low.X+cmp.Or(degrees, 1)*p.X, scales.Low.Y+cmp.Or(degrees, 1)*p.Y*0.7
 		}
-		from, origin := filter.Absorb(new(infer.State), points[:1+i%5]), rng.Float64()
+		from, origin := filter.Absorb(new(infer.State), points.Points[:1+i%5]), rng.Float64()
 		p := filter.NewPath(from, 0, origin)
 		paths.Start(filter.PathTables(), &from.History, from.Filtered, slices.Repeat([]float64{origin}, kernel.BlockPaths), 0.7)
 		for step := range 10 {

@@ -22,7 +22,7 @@ func eastwards(count int, middle, width float64) (pieces []sampling.Piece) {
 	for range count {
 		var piece sampling.Piece
 		for x, y := 6*rng.Float64(), middle+width*(rng.Float64()-0.5); x < 300; x += 6 {
-			piece = append(piece, track.Point{T: float64(len(piece)), X: x, Y: y})
+			piece.Points = append(piece.Points, track.Point{T: float64(len(piece.Points)), X: x, Y: y})
 		}
 		pieces = append(pieces, piece)
 	}

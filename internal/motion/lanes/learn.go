@@ -24,7 +24,7 @@ func newTraffic(s *model.Scales, pieces []sampling.Piece) *traffic {
 	t := &traffic{Mask: newMask(s)}
 	crossings, fixes := newTally(t.grid.Nodes()), newTally(t.grid.Nodes())
 	for i, piece := range pieces {
-		for step := range s.ValidSteps(piece) {
+		for step := range s.ValidSteps(piece.Points) {
 			from, to := t.positionOf(step.Place), t.positionOf(step.To)
 			parts := math.Ceil(to.Sub(from).Norm())
 			if parts > longestStep {

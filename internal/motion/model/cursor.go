@@ -22,9 +22,9 @@ type Move struct {
 // A Cursor follows a track a point at a time, from its past alone. The zero value awaits the first.
 type Cursor struct {
 	History
-	// Columns are the track's covariates. They need only hold at the points that are yet to come.
-	Columns []track.Covariate
-	started bool
+	// Covariates are the track's. They need only hold at the points that are yet to come.
+	Covariates []track.Covariate
+	started    bool
 	// suspect is the last point, if that was a fault. The next shows whether the track really jumped.
 	suspect    History
 	hasSuspect bool
@@ -43,10 +43,10 @@ func (s *Scales) Advance(c *Cursor, spec *Spec, p track.Point, step *Step) Move 
 	place := s.Chart.In(PlaceOf(p))
 	var values exogenous.Values
 	if spec.Design != nil {
-		values = spec.Design.Read(c.Columns, p.T)
+		values = spec.Design.Read(c.Covariates, p.T)
 	}
 	if !c.started || p.T-c.LastTime() > s.MaxGap {
-		*c = Cursor{History: History{Place: place, Time: p.T, Values: values}, Columns: c.Columns, started: true}
+		*c = Cursor{History: History{Place: place, Time: p.T, Values: values}, Covariates: c.Covariates, started: true}
 		return Move{}
 	}
 	vector, turn := s.Chart.Displacement(c.Place, place)

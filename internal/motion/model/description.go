@@ -2,7 +2,6 @@ package model
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,8 +11,8 @@ import (
 // A Description is what a member's labels show of the steps that it was fitted to.
 type Description struct {
 	Fields []Traits
-	// Occupancy has, for each field, a coefficient for each of the EffectTerms. At a place, the share of the steps
-	// that a field has is in proportion to its support there, times the Tilt of those.
+	// Occupancy has, for each field, a coefficient for each of the EffectTerms. Its share of the steps at some
+	// terms is in proportion to its share of all steps, times the Tilt of those.
 	Occupancy [][]float64
 	// LogitErrors are the standard errors of the member's Logits, unless there are too many effects.
 	LogitErrors []float64
@@ -26,7 +25,7 @@ type Traits struct {
 	Velocity plane.Vec `json:"velocity"`
 	// Straightness is the cosine of the turn into a step.
 	Straightness float64 `json:"straightness"`
-	// Dwell is the time from entering the field to leaving it.
+	// Dwell is the time from entering the field to leaving it, or to the track's end if it is no behavioural state.
 	Dwell float64 `json:"dwell"`
 }
 
@@ -52,21 +51,17 @@ func (m *Member) Logits() (logits []float64) {
 	return logits
 }
 
-// Given is the estimate with the support that its fields have at some terms of its Design. Each node keeps its total.
+// Given is the estimate with the support that its fields have at some terms of its Design. The total stays.
 func (e *Estimate) Given(terms []float64) *Estimate {
 	given := *e
 	given.Support = make([][]float64, e.Fields)
-	before, after := make([]float64, e.Grid.Nodes()), make([]float64, e.Grid.Nodes())
+	tilts := make([]float64, e.Fields)
 	for k, coefficients := range e.Description.Occupancy {
-		given.Support[k] = slices.Clone(e.Support[k])
-		floats.Scale(Tilt(coefficients[0]+floats.Dot(coefficients[1:], terms)), given.Support[k])
-		floats.Add(before, e.Support[k])
-		floats.Add(after, given.Support[k])
+		tilts[k] = Tilt(coefficients[0] + floats.Dot(coefficients[1:], terms))
 	}
-	for _, support := range given.Support {
-		for n := range support {
-			support[n] *= before[n] / (after[n] + 1e-300)
-		}
+	mean := floats.Dot(tilts, e.Shares())
+	for k, support := range e.Support {
+		given.Support[k] = floats.ScaleTo(make([]float64, len(support)), tilts[k]/mean, support)
 	}
 	return &given
 }

@@ -20,7 +20,7 @@ func TestLogDensityMatchesGonum(t *testing.T) {
 		var c model.Cursor
 		var step model.Step
 		f := &motiontest.Member(1, spec).Emission[0]
-		for _, p := range motiontest.Wander(1, 1, 8, spec.Timed)[0] {
+		for _, p := range motiontest.Wander(1, 1, 8, spec.Timed)[0].Points {
 			if !scales.Advance(&c, &spec, p, &step).Stepped {
 				continue
 			}

@@ -69,7 +69,9 @@ func (s *Scales) Prepare(step *Step, spec *Spec, h *History, intervals float64) 
 	}
 	if spec.Design != nil {
 		step.Exogenous[0] = 1
-		spec.Design.Fill(step.Exogenous[1:], &exogenous.Setting{Values: h.Values, Time: h.Time, Longitude: s.Chart.Out(h.Place).X, LogInterval: logInterval})
+		setting := s.Setting(h)
+		setting.LogInterval = logInterval
+		spec.Design.Fill(step.Exogenous[1:], &setting)
 	}
 }
 
@@ -84,4 +86,9 @@ func (s *Scales) StepFrom(g *grid.Grid, place plane.Vec) *Step {
 func (h *History) take(step *Step, place plane.Vec, time float64, turn plane.Vec) {
 	h.Add(step.Velocity, step.Intervals, step.LogInterval(), turn)
 	h.Place, h.Time = place, time
+}
+
+// Setting is that of the step after a history, but for its interval.
+func (s *Scales) Setting(h *History) exogenous.Setting {
+	return exogenous.Setting{Values: h.Values, Time: h.Time, Longitude: s.Chart.Out(h.Place).X}
 }

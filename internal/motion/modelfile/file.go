@@ -153,10 +153,10 @@ func (r *modelRecord) open() (*Contents, error) {
 		c.Journeys, err = r.Journeys.unpack()
 	}
 	if err == nil && r.Arrivals != nil {
-		c.Arrivals, err = r.Arrivals.unpack()
+		c.Arrivals, err = r.Arrivals.unpack(r.Spec.Design)
 	}
 	if err == nil && r.Pool != nil {
-		c.Pool, err = r.Pool.unpack(c.Scales)
+		c.Pool, err = r.Pool.unpack(c.Scales, r.Spec.Design)
 	}
 	if err == nil && r.Calibration != nil {
 		err = r.Calibration.unpack(c)

@@ -9,6 +9,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/forest"
 	"github.com/covary-go/covary/internal/motion/lanes"
 	"github.com/covary-go/covary/internal/motion/model"
+	"github.com/covary-go/covary/internal/motion/model/exogenous"
 )
 
 type poolRecord struct {
@@ -25,8 +26,8 @@ func packPool(p *forecast.Pool) *poolRecord {
 	return &poolRecord{p.Analogues.Pack(), p.Lanes.Pack(), p.Weights, p.Factors}
 }
 
-func (r *poolRecord) unpack(s *model.Scales) (*forecast.Pool, error) {
-	analogues, err := analogue.Unpack(&r.Analogues)
+func (r *poolRecord) unpack(s *model.Scales, d *exogenous.Design) (*forecast.Pool, error) {
+	analogues, err := analogue.Unpack(&r.Analogues, d)
 	p := &forecast.Pool{Analogues: analogues, Weights: r.Weights, Factors: r.Factors}
 	if err == nil {
 		p.Lanes, err = r.Lanes.Unpack(s)
@@ -52,9 +53,9 @@ func packArrivals(m *arrival.Model) *arrivalsRecord {
 	return &arrivalsRecord{m.Forest.Pack(), m.Duration, m.OneTripEach, m.Widening, m.Corrections}
 }
 
-func (r *arrivalsRecord) unpack() (*arrival.Model, error) {
-	trees, err := arrival.Unpack(&r.Forest)
-	m := &arrival.Model{Forest: trees, Duration: r.Duration, OneTripEach: r.OneTripEach, Widening: r.Widening, Corrections: r.Corrections}
+func (r *arrivalsRecord) unpack(d *exogenous.Design) (*arrival.Model, error) {
+	trees, err := arrival.Unpack(&r.Forest, d)
+	m := &arrival.Model{Forest: trees, Exogenous: d, Duration: r.Duration, OneTripEach: r.OneTripEach, Widening: r.Widening, Corrections: r.Corrections}
 	if err == nil && !m.IsValid() {
 		err = errors.New("its arrivals are out of range")
 	}

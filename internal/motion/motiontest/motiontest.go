@@ -27,7 +27,7 @@ func Wander(seed uint64, tracks, steps int, uneven bool) (pieces []sampling.Piec
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for range tracks {
 		p, field := track.Point{X: 10 * rng.Float64(), Y: 10 * rng.Float64()}, rng.IntN(2)
-		piece := sampling.Piece{p}
+		points := []track.Point{p}
 		for range steps {
 			if rng.Float64() < 0.1 {
 				field = 1 - field
@@ -39,9 +39,9 @@ func Wander(seed uint64, tracks, steps int, uneven bool) (pieces []sampling.Piec
 			flow := []plane.Vec{{X: 0.4, Y: 0.02 * p.X}, {X: -0.03 * p.Y, Y: -0.4}}[field]
 			v := flow.Add(plane.Sym{XX: 1, XY: 0.4, YY: 0.8}.Colour(normal(rng, spread)))
 			p = track.Point{T: p.T + dt, X: p.X + dt*v.X, Y: p.Y + dt*v.Y}
-			piece = append(piece, p)
+			points = append(points, p)
 		}
-		pieces = append(pieces, piece)
+		pieces = append(pieces, sampling.Piece{Points: points})
 	}
 	return pieces
 }

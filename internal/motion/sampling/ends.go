@@ -14,12 +14,12 @@ func (s *Sample) Ends(interval float64) map[*track.Point]bool {
 	const overdue = 2
 	stop := math.Inf(-1)
 	for _, piece := range s.Pieces {
-		stop = max(stop, piece[len(piece)-1].T)
+		stop = max(stop, piece.Points[len(piece.Points)-1].T)
 	}
 	ends := make(map[*track.Point]bool)
 	for i, piece := range s.Pieces {
-		last := &piece[len(piece)-1]
-		pace := max((last.T-piece[0].T)/float64(len(piece)-1), interval)
+		last := &piece.Points[len(piece.Points)-1]
+		pace := max((last.T-piece.Points[0].T)/float64(len(piece.Points)-1), interval)
 		if s.Origins[i].Last && last.T+overdue*pace <= stop {
 			ends[last] = true
 		}

@@ -17,7 +17,7 @@ type Track []Piece
 // StepsIn counts the pairs of consecutive points.
 func StepsIn(pieces []Piece) (steps int) {
 	for _, piece := range pieces {
-		steps += len(piece) - 1
+		steps += len(piece.Points) - 1
 	}
 	return steps
 }
@@ -82,12 +82,12 @@ func (t Track) blocks(count int) []Track {
 	for _, piece := range t {
 		for b := range blocks {
 			first := max(b*total/count-before, 0)
-			last := min((b+1)*total/count-before, len(piece)-1)
+			last := min((b+1)*total/count-before, len(piece.Points)-1)
 			if first < last {
-				blocks[b] = append(blocks[b], piece[first:last+1])
+				blocks[b] = append(blocks[b], piece.Slice(first, last+1))
 			}
 		}
-		before += len(piece) - 1
+		before += len(piece.Points) - 1
 	}
 	return blocks
 }

@@ -19,7 +19,7 @@ func Periods(whole []Track, count int) Folds {
 			tracks = append(tracks, t)
 		}
 	}
-	slices.SortStableFunc(tracks, func(a, b Track) int { return cmp.Compare(a[0][0].T, b[0][0].T) })
+	slices.SortStableFunc(tracks, func(a, b Track) int { return cmp.Compare(a[0].Points[0].T, b[0].Points[0].T) })
 	periods := make(Folds, count)
 	period, steps := 0, 0
 	for i, t := range tracks {

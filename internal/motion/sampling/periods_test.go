@@ -9,13 +9,13 @@ import (
 
 func TestPeriodsAreEvenRunsOfTime(t *testing.T) {
 	starting := func(time float64, steps int) Track {
-		return Track{slices.Repeat([]track.Point{{T: time}}, steps+1)}
+		return Track{{Points: slices.Repeat([]track.Point{{T: time}}, steps+1)}}
 	}
 	tracks := []Track{starting(4, 5), starting(0, 10), starting(2, 5), starting(3, 5), starting(1, 5)}
 	for count, want := range map[int][]float64{3: {0, 1, 3}, 5: {0, 1, 2, 3, 4}} {
 		var firsts []float64
 		for _, period := range Periods(tracks, count) {
-			firsts = append(firsts, period[0][0][0].T)
+			firsts = append(firsts, period[0][0].Points[0].T)
 		}
 		if !slices.Equal(firsts, want) {
 			t.Errorf("%d periods start at %v, want %v", count, firsts, want)

@@ -17,18 +17,44 @@ import (
 )
 
 // A Piece is a stretch of a track that a fit treats as a track of its own.
-type Piece []track.Point
+type Piece struct {
+	Points     []track.Point
+	Covariates []track.Covariate
+}
+
+// Slice returns the piece with only Points[first:end].
+func (p Piece) Slice(first, end int) Piece { return Piece{p.Points[first:end], p.Covariates} }
+
+// Extend adds the next piece, which starts at the last point. The piece must own its memory, as a Clone does.
+func (p *Piece) Extend(next Piece) {
+	p.Points = append(p.Points, next.Points[1:]...)
+	for i := range p.Covariates {
+		p.Covariates[i].Readings = append(p.Covariates[i].Readings, next.Covariates[i].Readings...)
+	}
+}
+
+// Clone copies the points, and only the readings that hold for them.
+func (p Piece) Clone() Piece {
+	t := track.Track{Points: p.Points, Covariates: p.Covariates}.Slice(0, len(p.Points))
+	for i := range t.Covariates {
+		t.Covariates[i].Readings = slices.Clone(t.Covariates[i].Readings)
+	}
+	return Piece{slices.Clone(t.Points), t.Covariates}
+}
 
 // MaxPiece is in steps. A cut costs one step its past.
 const MaxPiece = 512
 
-// Pieces cuts a track into even pieces of at most that many steps, which share their end points.
-func Pieces(points []track.Point, steps int) iter.Seq[Piece] {
+// PieceOf is the whole of a track.
+func PieceOf(t track.Track) Piece { return Piece{t.Points, t.Covariates} }
+
+// Cut yields even pieces of at most that many steps, which share their end points.
+func (p Piece) Cut(steps int) iter.Seq[Piece] {
 	return func(yield func(Piece) bool) {
-		total := len(points) - 1
+		total := len(p.Points) - 1
 		count := (total + steps - 1) / steps
 		for i := range count {
-			if !yield(points[i*total/count : (i+1)*total/count+1]) {
+			if !yield(p.Slice(i*total/count, (i+1)*total/count+1)) {
 				return
 			}
 		}
@@ -39,7 +65,7 @@ func Pieces(points []track.Point, steps int) iter.Seq[Piece] {
 func AsTracks(pieces []Piece) *track.Set {
 	set := &track.Set{Tracks: make([]track.Track, len(pieces))}
 	for i, piece := range pieces {
-		set.Tracks[i].Points = piece
+		set.Tracks[i] = track.Track{Points: piece.Points, Covariates: piece.Covariates}
 	}
 	return set
 }
@@ -113,13 +139,13 @@ func Draw(ctx context.Context, source track.Source, seed uint64) (*Sample, error
 		ranks.Seed(seed, Hash(t.ID))
 		digest := Digest(t)
 		sample.Digest += digest
-		for piece := range Pieces(t.Points, MaxPiece) {
-			sample.Steps += len(piece) - 1
+		for piece := range PieceOf(t).Cut(MaxPiece) {
+			sample.Steps += len(piece.Points) - 1
 			rank := ranks.Uint64()
 			if rank <= cutoff {
-				last := &piece[len(piece)-1] == &t.Points[len(t.Points)-1]
-				sample.add(slices.Clone(piece), Origin{rank, digest, last})
-				steps += len(piece) - 1
+				last := &piece.Points[len(piece.Points)-1] == &t.Points[len(t.Points)-1]
+				sample.add(piece.Clone(), Origin{rank, digest, last})
+				steps += len(piece.Points) - 1
 			}
 			if steps > 2*maxSteps {
 				steps = sample.trim()
@@ -161,7 +187,7 @@ func (s *Sample) trim() (steps int) {
 	s.Pieces, s.Origins = nil, nil
 	for _, i := range stats.Argsort(len(pieces), func(i int) uint64 { return origins[i].Rank }) {
 		s.add(pieces[i], origins[i])
-		steps += len(pieces[i]) - 1
+		steps += len(pieces[i].Points) - 1
 		if steps >= maxSteps {
 			break
 		}
@@ -173,7 +199,7 @@ func (s *Sample) trim() (steps int) {
 func (s *Sample) Leading(limit int) *Sample {
 	part, count := *s, 0
 	for steps := 0; count < len(s.Pieces) && steps < limit; count++ {
-		steps += len(s.Pieces[count]) - 1
+		steps += len(s.Pieces[count].Points) - 1
 	}
 	part.Pieces, part.Origins = s.Pieces[:count], s.Origins[:count]
 	return &part
@@ -197,7 +223,7 @@ func (s *Sample) TracksWithDigests() (tracks []Track, digests []uint64) {
 		tracks[indices[digest]] = append(tracks[indices[digest]], piece)
 	}
 	for _, t := range tracks {
-		slices.SortStableFunc(t, func(a, b Piece) int { return cmp.Compare(a[0].T, b[0].T) })
+		slices.SortStableFunc(t, func(a, b Piece) int { return cmp.Compare(a.Points[0].T, b.Points[0].T) })
 	}
 	return tracks, digests
 }

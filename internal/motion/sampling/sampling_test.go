@@ -1,6 +1,7 @@
 package sampling_test
 
 import (
+	"reflect"
 	"slices"
 	"strconv"
 	"testing"
@@ -39,10 +40,10 @@ func TestFoldsKeepLongTracksWhole(t *testing.T) {
 		foldOf := map[float64]int{}
 		for fold, tracks := range folds {
 			for _, piece := range sampling.Join(tracks) {
-				if other, seen := foldOf[piece[0].X]; seen && other != fold {
-					t.Errorf("%v: track %v is in folds %d and %d", lengths, piece[0].X, other, fold)
+				if other, seen := foldOf[piece.Points[0].X]; seen && other != fold {
+					t.Errorf("%v: track %v is in folds %d and %d", lengths, piece.Points[0].X, other, fold)
 				}
-				foldOf[piece[0].X] = fold
+				foldOf[piece.Points[0].X] = fold
 			}
 		}
 	}
@@ -53,7 +54,7 @@ func TestALoneTrackIsCutIntoUnbrokenBlocks(t *testing.T) {
 	for fold, tracks := range folds {
 		pieces := sampling.Join(tracks)
 		last := pieces[len(pieces)-1]
-		if span := last[len(last)-1].T - pieces[0][0].T; len(folds) != 5 || sampling.StepsIn(pieces) != 600 || span != 600 {
+		if span := last.Points[len(last.Points)-1].T - pieces[0].Points[0].T; len(folds) != 5 || sampling.StepsIn(pieces) != 600 || span != 600 {
 			t.Errorf("fold %d of %d has %d steps over a time of %v", fold, len(folds), sampling.StepsIn(pieces), span)
 		}
 	}
@@ -62,14 +63,14 @@ func TestALoneTrackIsCutIntoUnbrokenBlocks(t *testing.T) {
 func TestASampleIgnoresTheOrderOfTracks(t *testing.T) {
 	set := new(track.Set)
 	for i, piece := range motiontest.Wander(1, 450, 700, false) {
-		set.Tracks = append(set.Tracks, track.Track{ID: strconv.Itoa(i), Points: piece})
+		set.Tracks = append(set.Tracks, track.Track{ID: strconv.Itoa(i), Points: piece.Points})
 	}
 	draw := func() *sampling.Sample {
 		return testkit.Must(sampling.Draw(t.Context(), set, 1))
 	}
 	forwards := draw()
 	slices.Reverse(set.Tracks)
-	if !slices.EqualFunc(forwards.Pieces, draw().Pieces, slices.Equal) {
+	if !reflect.DeepEqual(forwards.Pieces, draw().Pieces) {
 		t.Error("the samples differ")
 	}
 	if steps := sampling.StepsIn(forwards.Pieces); forwards.Steps != 450*700 || steps > 1<<17+sampling.MaxPiece {

@@ -42,8 +42,8 @@ func estimateUnits(frame track.Frame, pieces []sampling.Piece, maxGap float64) (
 	var intervals []float64
 	var places []plane.Vec
 	for _, piece := range pieces {
-		for i, p := range piece[1:] {
-			if elapsed := p.T - piece[i].T; maxGap == 0 || elapsed <= maxGap {
+		for i, p := range piece.Points[1:] {
+			if elapsed := p.T - piece.Points[i].T; maxGap == 0 || elapsed <= maxGap {
 				intervals, places = append(intervals, elapsed), append(places, model.PlaceOf(p))
 			}
 		}
@@ -64,8 +64,8 @@ func estimateSpeeds(s *model.Scales, pieces []sampling.Piece) error {
 	var speeds, sustained []float64
 	for _, piece := range pieces {
 		var last plane.Vec
-		for i, p := range piece[1:] {
-			vector, elapsed := s.Offset(piece[i], p), p.T-piece[i].T
+		for i, p := range piece.Points[1:] {
+			vector, elapsed := s.Offset(piece.Points[i], p), p.T-piece.Points[i].T
 			velocity := vector.Scale(1 / max(elapsed/s.Interval, 1))
 			if elapsed > s.MaxGap {
 				velocity = plane.Vec{}
@@ -96,7 +96,7 @@ func estimateExtent(s *model.Scales, pieces []sampling.Piece) {
 	var xs, ys []float64
 	var steps, uneven int
 	for _, piece := range pieces {
-		for step := range s.ValidSteps(piece) {
+		for step := range s.ValidSteps(piece.Points) {
 			steps++
 			if math.Abs(step.Intervals-1) > 0.01 {
 				uneven++

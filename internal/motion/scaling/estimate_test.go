@@ -9,6 +9,7 @@ import (
 	"github.com/covary-go/covary/internal/motion/motiontest"
 	"github.com/covary-go/covary/internal/motion/sampling"
 	"github.com/covary-go/covary/internal/testkit"
+	"github.com/covary-go/covary/track"
 )
 
 func estimate(t *testing.T, pieces []sampling.Piece) *model.Scales {
@@ -20,11 +21,11 @@ func TestWildPointsSetNoScale(t *testing.T) {
 	pieces := motiontest.Wander(1, 100, 20, false)
 	want := estimate(t, pieces)
 	for i := 0; i < len(pieces); i += 5 {
-		pieces[i][i%21].X = 1e6 * float64(i-42)
+		pieces[i].Points[i%21].X = 1e6 * float64(i-42)
 	}
 	for i := 1; i < len(pieces); i += 5 { // no fix for a while
 		for j := 8; j < 12; j++ {
-			pieces[i][j].X, pieces[i][j].Y = -9999, -9999
+			pieces[i].Points[j].X, pieces[i].Points[j].Y = -9999, -9999
 		}
 	}
 	got := estimate(t, pieces)
@@ -40,8 +41,8 @@ func TestTheFloorFollowsALattice(t *testing.T) {
 			t.Fatalf("with no lattice the floor is %v", floor)
 		}
 		for _, piece := range pieces {
-			for i, p := range piece {
-				piece[i].X, piece[i].Y = 5e5+spacing*math.Round(p.X/spacing), spacing*math.Round(p.Y/spacing)
+			for i, p := range piece.Points {
+				piece.Points[i].X, piece.Points[i].Y = 5e5+spacing*math.Round(p.X/spacing), spacing*math.Round(p.Y/spacing)
 			}
 		}
 		scales := estimate(t, pieces)
@@ -52,8 +53,8 @@ func TestTheFloorFollowsALattice(t *testing.T) {
 func TestEstimateNamesWhatIsMissing(t *testing.T) {
 	for want, pieces := range map[error][]sampling.Piece{
 		model.ErrNoSteps: nil,
-		model.ErrStill:   {{{T: 0, X: 1}, {T: 1, X: 1}}},
-		model.ErrScale:   {{{T: 0, X: -1e300}, {T: 1, X: 1e300}}},
+		model.ErrStill:   {{Points: []track.Point{{T: 0, X: 1}, {T: 1, X: 1}}}},
+		model.ErrScale:   {{Points: []track.Point{{T: 0, X: -1e300}, {T: 1, X: 1e300}}}},
 	} {
 		if _, err := Estimate(sampling.Whole(pieces), 0); !errors.Is(err, want) {
 			t.Errorf("the error is %v, want %v", err, want)

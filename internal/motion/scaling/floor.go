@@ -14,8 +14,8 @@ func estimateFloor(s *model.Scales, pieces []sampling.Piece) {
 	const least = 1e-6 // or exact zeros would collapse a field
 	var dx, dy []float64
 	for _, piece := range pieces {
-		for step := range s.ValidSteps(piece) {
-			if change := model.PlaceOf(piece[step.Point]).Sub(model.PlaceOf(piece[step.Point-1])); step.Moved() {
+		for step := range s.ValidSteps(piece.Points) {
+			if change := model.PlaceOf(piece.Points[step.Point]).Sub(model.PlaceOf(piece.Points[step.Point-1])); step.Moved() {
 				dx, dy = append(dx, math.Abs(change.X)), append(dy, math.Abs(change.Y))
 			}
 		}
@@ -38,7 +38,7 @@ func nugget(s *model.Scales, pieces []sampling.Piece) float64 {
 	const shortIntervals, fewest = 0.1, 10
 	var short, ordinary []float64
 	for _, piece := range pieces {
-		for step := range s.ValidSteps(piece) {
+		for step := range s.ValidSteps(piece.Points) {
 			switch innovation := step.Velocity.Sub(step.Recent).Scale(step.Intervals); {
 			case step.First:
 			case step.Intervals < shortIntervals:

@@ -64,7 +64,7 @@ type bounds struct {
 
 func boundsOf(s *model.Scales, t sampling.Track) (b bounds) {
 	for _, piece := range t {
-		for step := range s.ValidSteps(piece) {
+		for step := range s.ValidSteps(piece.Points) {
 			if !step.Moved() {
 				continue
 			}

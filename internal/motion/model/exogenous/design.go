@@ -163,6 +163,9 @@ type Values struct {
 
 // Read gives those that hold at a time.
 func (d *Design) Read(columns []track.Covariate, t float64) (values Values) {
+	if d == nil {
+		return values
+	}
 	for _, column := range columns {
 		for i := range d.Variables {
 			v := &d.Variables[i]
@@ -220,6 +223,27 @@ func (d *Design) Fill(terms []float64, s *Setting) {
 		v.fill(terms[:len(v.Means)], d.value(i, s))
 		terms = terms[len(v.Means):]
 	}
+}
+
+// Features counts those that AppendFeatures gives.
+func (d *Design) Features() int { return len(d.AppendFeatures(nil, new(Setting))) }
+
+// AppendFeatures gives a tree one number for each variable that a user named. A missing number is the mean,
+// and a missing level the first.
+func (d *Design) AppendFeatures(dst []float64, s *Setting) []float64 {
+	if d == nil {
+		return dst
+	}
+	for i := range d.Variables {
+		v, value := &d.Variables[i], d.value(i, s)
+		if math.IsNaN(value) {
+			value = v.origin()
+		}
+		if v.Kind != LogInterval {
+			dst = append(dst, value)
+		}
+	}
+	return dst
 }
 
 // ToRaw converts the coefficients of a constant and the terms to those of a constant and the raw values.
