@@ -63,7 +63,7 @@ func (s shape) command(name, args string) benchCase {
 }
 
 func allCases() []benchCase {
-	return slices.Concat(motionCases(), journeyCases(), arrivalCases(), seriesCases(), spdCases(), libraryCases())
+	return slices.Concat(motionCases(), stateCases(), journeyCases(), arrivalCases(), seriesCases(), spdCases(), libraryCases())
 }
 
 func motionCases() []benchCase {

@@ -3,6 +3,7 @@ package motion
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/covary-go/covary/table"
@@ -47,7 +48,10 @@ func (m *Model) At(values map[string]string) (*Model, error) {
 	}
 	changed := *m
 	if m.best.Design != nil && m.best.Description != nil {
-		changed.mapped = m.best.Given(terms)
+		changed.mapped, changed.mappedAt = m.best.Given(terms), maps.Clone(values)
 	}
 	return &changed, nil
 }
+
+// Values gives those that At was called with, by name.
+func (m *Model) Values() map[string]string { return maps.Clone(m.mappedAt) }

@@ -29,6 +29,9 @@ type Field struct {
 // HasStates reports whether the model's fields are behavioural states.
 func (m *Model) HasStates() bool { return m.best.Behavioural }
 
+// Shares gives each field's, of all the steps that were fitted.
+func (m *Model) Shares() []float64 { return m.best.Shares() }
+
 // DescribeFields gives those of the best member, in order.
 func (m *Model) DescribeFields() ([]Field, error) {
 	if m.best.Description == nil {
@@ -40,7 +43,7 @@ func (m *Model) DescribeFields() ([]Field, error) {
 		names = m.fieldNames(traits)
 	}
 	var fields []Field
-	for k, share := range m.best.Shares() {
+	for k, share := range m.Shares() {
 		t := traits[k]
 		fields = append(fields, Field{numbered(names, k), share, t.Speed * m.scales.Speed(), t.Straightness, t.Dwell * m.scales.Interval})
 	}

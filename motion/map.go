@@ -13,7 +13,7 @@ type Map struct {
 	Frame track.Frame
 	// Each layer's nodes run from the south-west, along Rows rows of Columns.
 	Columns, Rows int
-	// Fields has the busiest first.
+	// Fields has the busiest first, or the slowest state.
 	Fields []Layer
 	// All mixes the fields by how much each is used at each node.
 	All Layer

@@ -29,9 +29,10 @@ type Model struct {
 	scales   *model.Scales
 	// best is the member that labels and maps come from.
 	best *model.Estimate
-	// mapped, if set, takes its place in the Map.
-	mapped *model.Estimate
-	units  *scaling.Reference
+	// mapped, if set, takes its place in the Map, at those values of the covariates.
+	mapped   *model.Estimate
+	mappedAt map[string]string
+	units    *scaling.Reference
 	// journeys is nil if the model has none.
 	journeys *journey.Cutter
 	// These are made when first needed. bestAlone is the ensemble of that one member.
@@ -95,7 +96,7 @@ func (m *Model) WithMaxGap(gap float64) *Model {
 	c.Scales = new(*c.Scales)
 	c.Scales.MaxGap = min(max(gap, shortest), longest)
 	changed, _ := newModel(&c, nil)
-	changed.mapped = m.mapped
+	changed.mapped, changed.mappedAt = m.mapped, m.mappedAt
 	return changed
 }
 

@@ -2,7 +2,9 @@ package motion_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"log"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -128,4 +130,33 @@ func TestStatesAreUpdated(t *testing.T) {
 			t.Errorf("%+v is no surer than %+v", term, before[i])
 		}
 	}
+}
+
+func TestOneBehaviourIsOneState(t *testing.T) {
+	rng, points := rand.New(rand.NewPCG(1, 2)), make([]track.Point, 1000)
+	for i := range points[1:] {
+		points[i+1] = track.Point{T: float64(i + 1), X: points[i].X + rng.NormFloat64(), Y: points[i].Y + rng.NormFloat64()}
+	}
+	m := testkit.Must(motion.Fit(t.Context(), &track.Set{Tracks: []track.Track{{Points: points}}}, motion.Options{States: motion.AutoStates}))
+	if m.Fields() != 1 {
+		t.Errorf("a random walk has %d states", m.Fields())
+	}
+}
+
+func ExampleModel_DescribeFields() {
+	tracks, _ := foragers(1, 4, 200, 0)
+	model, err := motion.Fit(context.Background(), tracks, motion.Options{States: 2, Covariates: []string{"depth"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	states, err := model.DescribeFields()
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, s := range states {
+		fmt.Printf("%s at %.0f\n", s.Name, s.Speed)
+	}
+	// Output:
+	// resting at 2
+	// travelling at 30
 }

@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/covary-go/covary/internal/motion/traffic"
@@ -56,7 +58,12 @@ func (s *scene) colourKey() (key []keyEntry) {
 	return append(key, keyEntry{grey, "mixed"})
 }
 
-func fieldName(f *traffic.Field) string { return "Field " + strconv.Itoa(f.Number) }
+func (s *scene) fieldName(f *traffic.Field) string {
+	if s.Model.HasStates() {
+		return "State " + strconv.Itoa(f.Number)
+	}
+	return "Field " + strconv.Itoa(f.Number)
+}
 
 func (s *scene) wayAndSpeed(f *traffic.Field) string { return f.Way + ", " + s.formatSpeed(f.Speed) }
 
@@ -76,6 +83,13 @@ func (s *scene) formatLength(length float64) string {
 func (s *scene) subtitle() string {
 	text := fmt.Sprintf("%s of motion, learned from %s. Lines follow the flow; ellipses show how much the velocity varies there.",
 		formatCount(len(s.Fields), "field"), formatCount(s.summary.Steps, "step"))
+	if s.Model.HasStates() {
+		text = fmt.Sprintf("%s, learned from %s. Colours show where each is seen.", formatCount(len(s.Fields), "behavioural state"), formatCount(s.summary.Steps, "step"))
+	}
+	values := s.Model.Values()
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		text += fmt.Sprintf(" At %s = %s.", name, values[name])
+	}
 	if s.secondsAssumed {
 		text += " Times are taken to be seconds."
 	}

@@ -155,7 +155,7 @@ func (s *scene) drawSmall(in inset, f *traffic.Field, land []line) {
 	share := formatPercent(f.Share) + " of steps"
 	top := in.at(0, 0).Sub(xy(0, 8+note.size))
 	in.fill(colour, ellipsePoints(top.Add(xy(3.5, -0.35*name.size)), 3.5, 3.5, 0))
-	used := 14 + in.write(name, top.Add(xy(10, 0)), fieldName(f))
+	used := 14 + in.write(name, top.Add(xy(10, 0)), s.fieldName(f))
 	if note.width(share) > in.W-used {
 		share = formatPercent(f.Share)
 	}

@@ -106,7 +106,7 @@ func (s *scene) writePage(w io.Writer) error {
 
 func (s *scene) pageField(f *traffic.Field) pageField {
 	field := pageField{
-		Name: fieldName(f), Description: s.wayAndSpeed(f) + ", " + formatPercent(f.Share) + " of steps", Share: f.Share,
+		Name: s.fieldName(f), Description: s.wayAndSpeed(f) + ", " + formatPercent(f.Share) + " of steps", Share: f.Share,
 		Colour: s.fieldColour(f), Marks: s.fieldMarks(f, 1), Thumbnail: s.fieldMarks(f, 3.2), Cells: []int{},
 	}
 	coarse := func(x float64) float64 { return significant(x, 2) }

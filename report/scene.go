@@ -36,6 +36,15 @@ func newScene(m *Motion) (*scene, error) {
 		m.LengthUnit = "m"
 	}
 	s.Map = traffic.NewMap(*view, trafficModel(m.Model), m.steps(view))
+	if m.Model.HasStates() {
+		states, err := m.Model.DescribeFields()
+		if err != nil {
+			return nil, err
+		}
+		for k, state := range states {
+			s.Fields[k].Way, s.Fields[k].Speed = state.Name, state.Speed
+		}
+	}
 	s.ellipseScale = s.chooseEllipseScale()
 	return s, nil
 }
@@ -53,7 +62,9 @@ func trafficModel(model *motion.Model) *traffic.Model {
 		Bins:   grid.Grid{Origin: first.Add(bin.Scale(0.5)), Spacing: bin, Columns: extent.Columns, Rows: extent.Rows},
 		Counts: extent.Steps, Interval: model.Summary().Interval, Nodes: make([][]traffic.Moments, len(flow.Fields)),
 	}
+	overall := model.Shares()
 	for k, layer := range flow.Fields {
+		m.Weights = append(m.Weights, layer.Share/overall[k])
 		m.Shares = append(m.Shares, layer.Share)
 		for _, n := range layer.Nodes {
 			m.Nodes[k] = append(m.Nodes[k], traffic.Moments{Velocity: xy(n.U, n.V), Covariance: plane.Sym(n.Covariance), Stay: n.Stay, Support: n.Support})

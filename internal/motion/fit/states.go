@@ -19,7 +19,8 @@ import (
 const mostChosenStates = 4
 
 // startStates returns the driver of the final fit of behavioural states. If their number is not given, it is
-// the one with the best integrated completed likelihood.
+// the one with the best integrated completed likelihood (ICL). One state has no entropy, however poorly it fits,
+// so it must beat two on BIC alone.
 func (s *starter) startStates(ctx context.Context, design *exogenous.Design, tried func()) (best *Driver, err error) {
 	pieces, bestScore := s.sample.Leading(startSteps).Pieces, math.Inf(-1)
 	for count := cmp.Or(s.Fields, 1); count <= cmp.Or(s.Fields, mostChosenStates); count++ {
@@ -27,8 +28,9 @@ func (s *starter) startStates(ctx context.Context, design *exogenous.Design, tri
 		if err != nil {
 			return nil, err
 		}
-		if score := s.completedLikelihood(d.Runs[0].best(), pieces); best == nil || score > bestScore {
-			best, bestScore = d, score
+		bic, entropy := s.criteria(d.Runs[0].best(), pieces)
+		if best == nil || bic-entropy > bestScore || count == 2 && bic > bestScore {
+			best, bestScore = d, bic-entropy
 		}
 		tried()
 	}
@@ -63,22 +65,22 @@ func (s *starter) restartStates(ctx context.Context, design *exogenous.Design, c
 	return d, d.keepLikeliest(ctx, data)
 }
 
-// completedLikelihood is the log likelihood, less BIC's penalty and the entropy of the labels. The likelihood alone
+// criteria are the log likelihood less BIC's penalty, and the entropy of the labels. The likelihood alone
 // would add states that only mend the shape of others, and that cannot be told from them.
-func (s *starter) completedLikelihood(m *model.Member, pieces []sampling.Piece) (total float64) {
+func (s *starter) criteria(m *model.Member, pieces []sampling.Piece) (bic, entropy float64) {
 	f := infer.Filter{Ensemble: infer.NewEnsemble(s.scales, m)}
 	for _, piece := range pieces {
 		for _, score := range f.Advance(nil, infer.NewState(piece.Covariates), piece.Points) {
 			if !score.Fault {
-				total += score.LogDensity
+				bic += score.LogDensity
 			}
 		}
 		for _, p := range f.Probabilities(piece.Points, piece.Covariates, true) {
-			total -= stat.Entropy(p)
+			entropy += stat.Entropy(p)
 		}
 	}
 	parameters := m.Fields * (len(stateParameters) + (m.Fields-1)*m.EffectTerms())
-	return total - float64(parameters)*math.Log(float64(sampling.StepsIn(pieces)))/2
+	return bic - float64(parameters)*math.Log(float64(sampling.StepsIn(pieces)))/2, entropy
 }
 
 // bySpeed lists behavioural states, slowest first.

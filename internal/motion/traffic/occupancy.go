@@ -20,7 +20,7 @@ type Step struct {
 const minPass = 0.02
 
 // countSteps spreads each step along its length. It leaves out jumps across the map.
-func (m *Map) countSteps(steps iter.Seq[Step]) {
+func (m *Map) countSteps(steps iter.Seq[Step], weights []float64) {
 	for step := range steps {
 		length := step.To.Sub(step.From).Norm()
 		crossed := length / m.Lattice.Spacing.X
@@ -34,7 +34,7 @@ func (m *Map) countSteps(steps iter.Seq[Step]) {
 			for k, probability := range step.Probabilities {
 				if f := m.Fields[k]; probability > 0.05 {
 					for c, n := range m.Lattice.Corners(first) {
-						weight := probability * basis[c] / samples
+						weight := weights[k] * probability * basis[c] / samples
 						f.Steps[n] += weight
 						f.Passes[n] += weight * min(max(crossed, minPass), samples)
 					}

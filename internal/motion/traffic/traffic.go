@@ -53,6 +53,8 @@ type Model struct {
 	// Nodes has each field's moments on the Grid, to the east and north, and Shares its share of all steps.
 	Nodes  [][]Moments
 	Shares []float64
+	// Weights says how much a labelled step of each field counts. They are one, except in a map at given covariates.
+	Weights []float64
 	// Counts, which may be nil, is a histogram of the fitted steps, with a bin about each node of Bins.
 	Counts []float64
 	Bins   grid.Grid
@@ -102,7 +104,7 @@ func NewMap(p Projection, model *Model, steps iter.Seq[Step]) *Map {
 		m.Fields = append(m.Fields, f)
 	}
 	if steps != nil {
-		m.countSteps(steps)
+		m.countSteps(steps, model.Weights)
 	} else {
 		m.countFitted(model)
 	}

@@ -11,7 +11,7 @@ import (
 // testMap has four fields on a square about the origin: a stream, a ring of radius 10, a channel that
 // is used both ways, and a mooring. A down of 1 runs y down the map, and -1 up.
 func testMap(down float64) *Map {
-	model := &Model{Shares: []float64{0.4, 0.3, 0.2, 0.1}, Nodes: make([][]Moments, 4), Interval: 1}
+	model := &Model{Shares: []float64{0.4, 0.3, 0.2, 0.1}, Weights: []float64{1, 1, 1, 1}, Nodes: make([][]Moments, 4), Interval: 1}
 	model.Grid = grid.Grid{Origin: plane.Vec{X: -20, Y: -20}, Spacing: plane.Vec{X: 1, Y: 1}, Columns: 41, Rows: 41}
 	for n := range model.Grid.Nodes() {
 		p := model.Grid.Place(n)
