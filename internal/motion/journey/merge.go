@@ -12,11 +12,13 @@ const overlap = 1.5
 // several components for one route: for its core and its fringe, or for trips that set out late.
 func (c *Cutter) mergeOverlaps(bundles []bundle) []bundle {
 	for {
-		first, second, least := None, None, overlap
+		first, second := None, None
+		least := overlap
 		for i := range bundles {
 			for j := range i {
 				if s := separation(&bundles[i].Route, &bundles[j].Route); s < least {
-					first, second, least = j, i, s
+					first, second = j, i
+					least = s
 				}
 			}
 		}

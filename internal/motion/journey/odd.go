@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/stats"
 )
 
@@ -18,11 +19,11 @@ type Ranks struct {
 func (m *Matcher) rank(added [][]Event, stopping float64) Ranks {
 	// Where all are alike, these least rises for a unit of rank keep a small difference from counting as odd.
 	const most, leastStopSlope, leastTripSlope = 1000, 1, 0.1
-	surprisals, distances := []float64{0}, []float64{0}
+	var surprisals, distances []float64
 	company := map[Event][]Event{}
 	for _, stops := range added {
 		for i, e := range stops {
-			company[e.bare()] = around(stops, i)
+			company[e.bare()] = m.around(stops, i)
 		}
 	}
 	for _, e := range m.stops[:min(len(m.stops), most)] {
@@ -44,7 +45,11 @@ func (m *Matcher) rank(added [][]Event, stopping float64) Ranks {
 // rank as a usual one that does.
 func tableOf(values []float64, leastSlope float64) stats.Table {
 	slices.Sort(values)
-	t := stats.NewTable(values[:max(len(values)-1-len(values)/300, 1)])
+	values = values[:max(len(values)-1-len(values)/300, 0)]
+	if len(values) == 0 {
+		values = []float64{0}
+	}
+	t := stats.NewTable(values)
 	return t.Widened(t.Median(), leastSlope)
 }
 
@@ -56,23 +61,33 @@ func (m *Matcher) StopRanks(stops []Stop) []float64 {
 		events[i] = m.eventOf(stop)
 	}
 	for i, e := range events {
-		ranks[i] = m.Ranks.Stops.Rank(m.stopSurprisal(e, around(events, i)))
+		ranks[i] = m.Ranks.Stops.Rank(m.stopSurprisal(e, m.around(events, i)))
 	}
 	return ranks
 }
 
-// around lists a stop of a track, and those shortly before and after it. One who loiters makes many, which must not
-// vouch for each other. A ferry's stops of last week may vouch for today's.
-func around(stops []Event, i int) []Event {
-	const reach = 10
-	return stops[max(i-reach, 0):min(i+reach+1, len(stops))]
+// around lists a stop of a track, with those just before and after it that are near it. One who loiters makes many,
+// which must not vouch for each other. A ferry's earlier calls at a pier may vouch for the next.
+func (t Thresholds) around(stops []Event, i int) []Event {
+	const most = 10 // on each side
+	isNear := func(other int) bool {
+		return t.centreOf(stops[other].Cell).Sub(t.centreOf(stops[i].Cell)).Norm() < t.Size/2
+	}
+	first, end := i, i+1
+	for first > max(i-most, 0) && isNear(first-1) {
+		first--
+	}
+	for end < min(i+most+1, len(stops)) && isNear(end) {
+		end++
+	}
+	return stops[first:end]
 }
 
 // bare is a stop with only what its own points show.
 func (e Event) bare() Event { return Event{Cell: e.Cell, Kind: Wait, Dwells: e.Dwells} }
 
-// stopSurprisal is minus the logarithm of the share of the atlas's stops that were near a stop and as long. It
-// leaves out those that are the track's own.
+// stopSurprisal is minus the logarithm of the chance that a track which comes by a spot stops there for as long. It
+// leaves out those of the atlas's stops that are the track's own.
 func (m *Matcher) stopSurprisal(e Event, own []Event) float64 {
 	// anywhere is the weight of an imagined stop of one dwell, at every position.
 	const anywhere = 0.01
@@ -89,7 +104,18 @@ func (m *Matcher) stopSurprisal(e Event, own []Event) float64 {
 		sum += support(e, m.stops[first:end])
 		first = end + 1
 	}
-	return -math.Log(sum / float64(len(m.stops)+1))
+	return -math.Log(sum * m.Events.Weight / (m.Trips.Weight + m.passing(m.centreOf(e.Cell))))
+}
+
+// passing counts the trips whose routes go by a position. A stop in a fairway is stranger than one in empty water.
+func (a *Atlas) passing(at plane.Vec) (trips float64) {
+	for i := range a.Routes {
+		corridor := &a.Routes[i].Corridor
+		offset, along := offsetFrom(corridor.Centre[:], at)
+		deviations := offset.Norm() / math.Hypot(corridor.Deviations[int(along)], a.Radius)
+		trips += a.Routes[i].Trips * math.Exp(-deviations*deviations/2)
+	}
+	return trips
 }
 
 // support counts the stops that were near one and as long. Both fade as powers, so that the surprisal goes on rising
@@ -131,7 +157,7 @@ func (m *Matcher) logDistance(trip *TripSummary, paceWeight float64) float64 {
 	const neighbours = 3
 	own, logSpeed := m.lineOf(&trip.Outline), trip.logSpeed()
 	paceScale := OutlinePoints * math.Pow(paceWeight*own.span(), 2)
-	furthest := OutlinePoints * math.Pow(4*MaxCell*m.Radius, 2)
+	furthest := OutlinePoints * 16 * MaxCell * MaxCell * m.Radius * m.Radius
 	nearest := [neighbours]float64{furthest, furthest, furthest}
 	skipped := false
 	for i := range m.lines {
