@@ -105,7 +105,6 @@ func (j *FitJob) fit(cmd *cobra.Command, data *trackData, options motion.Options
 		return err
 	}
 	noteFit(cmd, model.Summary())
-	noteJourneys(cmd, model)
 	if err := noteStrays(cmd, model, data.source); err != nil {
 		return err
 	}

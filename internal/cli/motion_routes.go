@@ -61,7 +61,7 @@ func newMotionRoutes() *cobra.Command {
 
 func noteNoRoutes(cmd *cobra.Command, j *motion.Journeys) {
 	if len(j.Routes) == 0 {
-		notef(cmd, "this scene has no routes: too few of its %s go the same way from one place to another", counted(j.Trips, "whole trip"))
+		notef(cmd, "this scene has no routes: among %s, too few go the same way from one place to another", counted(j.Trips, "whole trip"))
 	}
 }
 
