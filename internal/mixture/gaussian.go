@@ -137,7 +137,7 @@ func (m Mixture) Posterior(p []float64, x *Vector) (likeliest int) {
 
 // IsValid reports whether every density is a number, for points of a moderate size.
 func (m Mixture) IsValid() bool {
-	const largest = 1e9
+	const largest = 1e15
 	valid := true
 	for _, c := range m {
 		valid = valid && math.Abs(c.LogPeak) < largest

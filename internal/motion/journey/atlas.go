@@ -62,6 +62,9 @@ func (old *Atlas) Update(scales *model.Scales, sample *sampling.Sample, keep flo
 	for _, s := range stretches {
 		for _, trip := range cutter.WholeTrips(s) {
 			p := cutter.pathOf(s.Points, trip)
+			if cutter.isStray(p) {
+				continue
+			}
 			summary := cutter.summaryOf(p, trip, s.Points[trip.Last].T-s.Points[trip.First].T)
 			trips.Items = append(trips.Items, summary)
 			paths[summary] = p

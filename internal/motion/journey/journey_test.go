@@ -38,11 +38,18 @@ func routeNames(a *Atlas) (names []string) {
 var ferryRoutes = []string{"north to south-west", "south-east to south-west", "south-west to north", "south-west to south-east"}
 
 func TestFerriesGiveTheirPiersAndRoutes(t *testing.T) {
+	withStray := motiontest.Ferries(5, 30, 2, 1, 2)
+	stray := motiontest.NewFerry(0).Sail(piers[1], 0).Points
+	for i := range stray {
+		stray[i].X += 1e12
+	}
+	withStray.Tracks = append(withStray.Tracks, track.Track{ID: "stray", Points: stray})
 	for name, c := range map[string]struct {
 		set   *track.Set
 		trips float64
 	}{
 		"flat":               {motiontest.Ferries(1, 5, 12, 1, 2), 30},
+		"with a stray":       {withStray, 30},
 		"one ship":           {motiontest.Ferries(2, 1, 60, 1, 2), 30},
 		"across 180 degrees": {motiontest.OnGlobe(motiontest.Ferries(3, 5, 12, 1, 2), plane.Vec{X: 179.95, Y: 65}), 30},
 		"from a sample":      {motiontest.Ferries(4, 2, 1500, 1, 2), 1500},

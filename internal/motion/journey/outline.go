@@ -2,6 +2,7 @@ package journey
 
 import (
 	"math"
+	"slices"
 
 	"github.com/covary-go/covary/internal/linalg/plane"
 	"github.com/covary-go/covary/internal/stats"
@@ -123,6 +124,12 @@ func (c *Cutter) pathOf(points []track.Point, trip Trip) path {
 		kept = points[i]
 	}
 	return p
+}
+
+// isStray reports whether a path goes far beyond the model's extent. One such would take a principal component for itself.
+func (c *Cutter) isStray(p path) bool {
+	reach := 2 * c.extent().Norm()
+	return slices.ContainsFunc(p.points, func(at plane.Vec) bool { return !(at.Norm() <= reach) })
 }
 
 // pathThrough joins some flat positions.

@@ -144,12 +144,16 @@ func (c *Cutter) placeOf(events []Event) (p Place) {
 	return p
 }
 
+// extent is the width and the height of the model's.
+func (c *Cutter) extent() plane.Vec {
+	unit, span := c.chart.Unit(c.centre), c.scales.High.Sub(c.scales.Low)
+	return plane.Vec{X: span.X * unit.X, Y: span.Y * unit.Y}
+}
+
 // region names a ninth of the extent. North is towards the greater y.
 func (c *Cutter) region(at plane.Vec) string {
 	names := [3][3]string{{"south-west", "south", "south-east"}, {"west", "centre", "east"}, {"north-west", "north", "north-east"}}
-	unit := c.chart.Unit(c.centre)
-	span := c.scales.High.Sub(c.scales.Low)
-	span = plane.Vec{X: span.X * unit.X, Y: span.Y * unit.Y}
+	span := c.extent()
 	// A narrow scene has ends, and no sides to speak of.
 	third := func(x, side float64) int {
 		return int(min(max(math.Round(3*x/max(side, span.Norm()/2)), -1), 1)) + 1

@@ -21,11 +21,7 @@ func NewProjection(scales *model.Scales) Projection {
 
 // Flat projects a point of the input.
 func (j Projection) Flat(p track.Point) plane.Vec {
-	return j.fromChart(j.chart.In(model.PlaceOf(p)))
-}
-
-func (j Projection) fromChart(p plane.Vec) plane.Vec {
-	flat, _ := j.chart.Displacement(j.centre, p)
+	flat, _ := j.chart.Displacement(j.centre, j.chart.In(model.PlaceOf(p)))
 	return flat
 }
 
