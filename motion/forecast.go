@@ -97,7 +97,7 @@ type TrackForecast struct {
 }
 
 // Forecast yields the median path and its spread from the end of each track, in order. Each
-// prediction is given that the track lasts to its time.
+// prediction is given that the track lasts to its time. It pools the fields with what like tracks did next.
 func (m *Model) Forecast(ctx context.Context, tracks track.Source, o ForecastOptions) iter.Seq2[TrackForecast, error] {
 	s, err := m.schedule(&o)
 	if err != nil {
@@ -120,7 +120,7 @@ type TrackSamples struct {
 }
 
 // Sample yields independent paths from the end of each track, in order, given that it lasts to their
-// end. They are scaled about the median, as the ellipses of Forecast are.
+// end. They are pooled with like tracks and scaled about the median, as the ellipses of Forecast are.
 func (m *Model) Sample(ctx context.Context, tracks track.Source, o ForecastOptions) iter.Seq2[TrackSamples, error] {
 	s, err := m.schedule(&o)
 	if err == nil { // the median has paths of its own

@@ -28,12 +28,18 @@ const cellsInStep, maxCells = 6, 1024
 // blockSide is in cells.
 const blockSide = 16
 
+// gridOf also gives the side of a cell.
+func gridOf(s *model.Scales) (g grid.Grid, side float64) {
+	unit, span := s.Chart.Unit(s.Low.Toward(s.High, 0.5)), s.High.Sub(s.Low)
+	longer := max(span.X*unit.X, span.Y*unit.Y)
+	cells := max(min(math.Ceil(cellsInStep*longer/s.Unit), maxCells), 1)
+	return s.Grid(1 + int(cells)), longer / cells
+}
+
 // newMask has no lanes.
 func newMask(s *model.Scales) *Mask {
-	unit, span := s.Chart.Unit(s.Low.Toward(s.High, 0.5)), s.High.Sub(s.Low)
-	longer := max(math.Abs(span.X*unit.X), math.Abs(span.Y*unit.Y))
-	cells := min(math.Ceil(cellsInStep*longer/s.Unit), maxCells)
-	m := &Mask{grid: s.Grid(1 + max(int(cells), 1)), side: longer / cells}
+	m := new(Mask)
+	m.grid, m.side = gridOf(s)
 	m.blocks = grid.Grid{Columns: (m.grid.Columns-1)/blockSide + 1, Rows: (m.grid.Rows-1)/blockSide + 1}
 	m.confined, m.lanes = newBitSet(m.blocks.Nodes()), newBitSet(m.grid.Nodes())
 	return m
@@ -128,14 +134,19 @@ func (m *Mask) Pack() *Packed {
 	return &Packed{m.confined.runs(), m.lanes.runs()}
 }
 
+var errMisfit = errors.New("its lanes do not suit its extent")
+
 // Unpack is the inverse of Pack, for the same scales.
 func (p *Packed) Unpack(s *model.Scales) (*Mask, error) {
 	if p == nil {
 		return nil, nil
 	}
+	if g, _ := gridOf(s); max(g.Columns, g.Rows) > maxCells+1 {
+		return nil, errMisfit
+	}
 	m := newMask(s)
 	if !m.confined.addRuns(p.Confined) || !m.lanes.addRuns(p.Lanes) {
-		return nil, errors.New("its lanes do not suit its extent")
+		return nil, errMisfit
 	}
 	return m, nil
 }
