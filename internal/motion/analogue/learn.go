@@ -31,7 +31,8 @@ func (l *Learner) design() *forest.Design {
 		},
 	}
 	if l.Members == 1 {
-		d.Trees, d.Leaves, d.Clusters = 10, 1000, 2000
+		d.Trees = 10
+		d.Leaves, d.Clusters = 1000, 2000
 	}
 	return d
 }

@@ -30,7 +30,8 @@ func (l *Learner) design() *forest.Design {
 		Parts: [4]forest.Part{{Index: endPair, Weight: 1.0 / placeParts}, {Index: timePair, Weight: 0.6 / timeParts}},
 	}
 	if l.Members == 1 {
-		d.Trees, d.Leaves, d.Clusters = 10, 500, 1000
+		d.Trees = 10
+		d.Leaves, d.Clusters = 500, 1000
 	}
 	return d
 }

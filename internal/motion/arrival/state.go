@@ -35,7 +35,8 @@ func (e *Estimator) Take(s *State, p track.Point) {
 		s.recent = [len(s.recent)]travel{}
 	default:
 		moved, elapsed := s.Latest.At.Sub(before.At), s.Latest.T-before.T
-		for i, memory := range [...]float64{max(e.scales.Interval/2, e.Duration/100), e.Duration / 12, e.Duration / 3} {
+		memories := [...]float64{max(e.scales.Interval/2, e.Duration/100), e.Duration / 12, e.Duration / 3}
+		for i, memory := range memories {
 			t, kept := &s.recent[i], memory/(memory+elapsed)
 			t.moved = t.moved.Scale(kept).Add(moved)
 			t.time = kept*t.time + elapsed
@@ -49,7 +50,8 @@ const numFeatures = 20
 // velocities; and the way and the time from the origin.
 func (e *Estimator) featuresOf(s *State) [numFeatures]float64 {
 	at, come := s.Latest.At, s.Latest.At.Sub(s.Origin.At)
-	last, short, long := s.recent[0].velocity(), s.recent[1].velocity(), s.recent[2].velocity()
+	last := s.recent[0].velocity()
+	short, long := s.recent[1].velocity(), s.recent[2].velocity()
 	bearing, course := directionOf(come), directionOf(short)
 	ahead := at.Add(short.Scale(e.Duration / 4))
 	return [...]float64{

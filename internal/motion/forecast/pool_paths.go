@@ -31,7 +31,8 @@ func (p *pooling) pair(path []plane.Vec) {
 	if last < 0 {
 		return
 	}
-	end, nearest, least := path[last].Add(p.pairing.lead), 0, math.Inf(1)
+	end := path[last].Add(p.pairing.lead)
+	nearest, least := 0, math.Inf(1)
 	for i, offset := range p.steps[last].analogues {
 		if distance := offset.Sub(end).Norm(); distance < least {
 			nearest, least = i, distance
