@@ -39,7 +39,8 @@ func (e *Estimator) Take(s *State, p track.Point, covariates []track.Covariate) 
 		s.recent = [len(s.recent)]travel{}
 	default:
 		moved, elapsed := s.Latest.At.Sub(before.At), s.Latest.T-before.T
-		for i, memory := range [...]float64{max(e.scales.Interval/2, e.Duration/100), e.Duration / 12, e.Duration / 3} {
+		memories := [...]float64{max(e.scales.Interval/2, e.Duration/100), e.Duration / 12, e.Duration / 3}
+		for i, memory := range memories {
 			t, kept := &s.recent[i], memory/(memory+elapsed)
 			t.moved = t.moved.Scale(kept).Add(moved)
 			t.time = kept*t.time + elapsed
@@ -57,7 +58,8 @@ const ownFeatures = 20
 // velocities; the way and the time from the origin; and the covariates.
 func (e *Estimator) appendFeatures(dst []float64, s *State) []float64 {
 	at, come := s.Latest.At, s.Latest.At.Sub(s.Origin.At)
-	last, short, long := s.recent[0].velocity(), s.recent[1].velocity(), s.recent[2].velocity()
+	last := s.recent[0].velocity()
+	short, long := s.recent[1].velocity(), s.recent[2].velocity()
 	bearing, course := directionOf(come), directionOf(short)
 	ahead := at.Add(short.Scale(e.Duration / 4))
 	dst = append(dst,
