@@ -108,7 +108,6 @@ func (j *FitJob) fit(cmd *cobra.Command, data *trackData, options motion.Options
 		return err
 	}
 	noteFit(cmd, model)
-	noteJourneys(cmd, model)
 	if err := noteStrays(cmd, model, data.source); err != nil {
 		return err
 	}
@@ -165,6 +164,9 @@ func noteFit(cmd *cobra.Command, model *motion.Model) {
 		objective = fmt.Sprintf(", and %.4f with the priors", s.Objective[n-1])
 	}
 	notef(cmd, "stopped after %s, %s; log likelihood %.4f nats a step%s", counted(s.Iterations, "iteration"), reason, s.LogLikelihood, objective)
+	if !model.HasStates() {
+		noteJourneys(cmd, model)
+	}
 }
 
 // noteStrays names the tracks whose far steps a fit or an update left out.

@@ -18,32 +18,20 @@ type Stretch struct {
 
 // Stretches joins the pieces of a sample that follow one another.
 func Stretches(sample *sampling.Sample) (all []Stretch) {
-	isLast := make(map[*track.Point]bool, len(sample.Pieces))
-	// A sample does not say which piece is a track's first. A short one is a whole track. A long last one is taken
-	// for the whole only where few tracks are in several pieces.
-	isLong := func(piece sampling.Piece) bool { return 2*(len(piece.Points)-1) >= sampling.MaxPiece }
-	var notLast, longLast int
+	origins := make(map[*track.Point]sampling.Origin, len(sample.Pieces))
 	for i, piece := range sample.Pieces {
-		isLast[&piece.Points[0]] = sample.Origins[i].Last
-		if !sample.Origins[i].Last {
-			notLast++
-		} else if isLong(piece) {
-			longLast++
-		}
+		origins[&piece.Points[0]] = sample.Origins[i]
 	}
-	fewAreCut := 10*notLast < longLast
-	complete := sampling.StepsIn(sample.Pieces) == sample.Steps
 	for number, pieces := range sample.Tracks() {
 		for i, piece := range pieces {
-			last := isLast[&piece.Points[0]]
+			origin := origins[&piece.Points[0]]
 			if i > 0 && pieces[i-1].Points[len(pieces[i-1].Points)-1] == piece.Points[0] {
 				s := &all[len(all)-1]
 				s.Extend(piece)
-				s.CutEnd = !last
+				s.CutEnd = !origin.Last
 				continue
 			}
-			first := i == 0 && (complete || !isLong(piece) || last && fewAreCut)
-			all = append(all, Stretch{Piece: piece.Clone(), Track: number, CutStart: !first, CutEnd: !last})
+			all = append(all, Stretch{Piece: piece.Clone(), Track: number, CutStart: !origin.First, CutEnd: !origin.Last})
 		}
 	}
 	return all

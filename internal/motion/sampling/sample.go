@@ -85,8 +85,8 @@ type Sample struct {
 type Origin struct {
 	// Rank is the draw that placed the piece, and Track the Digest of its track.
 	Rank, Track uint64
-	// Last is whether the piece is its track's last.
-	Last bool
+	// First and Last are whether the piece is that of its track.
+	First, Last bool
 }
 
 // A Fingerprint tells some tracks from any others.
@@ -144,7 +144,7 @@ func Draw(ctx context.Context, source track.Source, seed uint64) (*Sample, error
 			rank := ranks.Uint64()
 			if rank <= cutoff {
 				last := &piece.Points[len(piece.Points)-1] == &t.Points[len(t.Points)-1]
-				sample.add(piece.Clone(), Origin{rank, digest, last})
+				sample.add(piece.Clone(), Origin{rank, digest, &piece.Points[0] == &t.Points[0], last})
 				steps += len(piece.Points) - 1
 			}
 			if steps > 2*maxSteps {
@@ -161,7 +161,7 @@ func Draw(ctx context.Context, source track.Source, seed uint64) (*Sample, error
 func Whole(pieces []Piece) *Sample {
 	sample := &Sample{Fingerprint: Fingerprint{Steps: StepsIn(pieces)}}
 	for i, piece := range pieces {
-		sample.add(piece, Origin{Track: uint64(i), Last: true})
+		sample.add(piece, Origin{Track: uint64(i), First: true, Last: true})
 	}
 	return sample
 }
