@@ -1,6 +1,7 @@
 package series
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -16,6 +17,11 @@ type BacktestOptions struct {
 	Weights []float64
 	// Level is that of the value at risk. Zero means 0.99.
 	Level float64
+	// Horizon is the number of rows for which each portfolio is held, and that each value at risk
+	// covers. Such periods do not overlap. Zero means 1. Densities are always of one row.
+	Horizon int
+	// Limits bound the weights of the minimum-variance portfolios.
+	Limits Limits
 	// Skip is the number of scored rows that the methods learn from before they are judged.
 	Skip int
 	// Threads limits the threads in use; zero means every core. Results do not depend on it.
@@ -36,14 +42,21 @@ type Performance struct {
 	// StandardError is the difference's, from the means of batches of 20 rows.
 	LogDensity, Difference, StandardError float64
 	// MinimumVariance is the realised volatility, per row, of the minimum-variance portfolio.
-	// Up to 31 variables it is rebalanced every row, and beyond that every d/16 rows.
+	// At a horizon of 1, beyond 31 variables, it is rebalanced only every d/16 rows.
 	MinimumVariance float64
-	// Exceedances counts the rows on which the loss passed the value at risk, and ExceedanceRate is their share.
-	Exceedances    int
-	ExceedanceRate float64
+	// Turnover is the mean, over its rebalancings, of the sum of the absolute changes in its weights.
+	Turnover float64
+	// VolatilityRatio is the root mean square of its returns, each over the volatility forecast for a row of its period.
+	VolatilityRatio float64
+	// Periods counts those with a value at risk, Exceedances those in which the loss passed it, and ExceedanceRate is their share.
+	Periods, Exceedances int
+	ExceedanceRate       float64
 	// CoverageP is the p-value of Kupiec's test that this share is 1 - level, and IndependenceP
 	// that of Christoffersen's test that exceedances do not follow one another.
 	CoverageP, IndependenceP float64
+	// ShortfallRatio is the mean, over the exceedances, of the loss over the expected shortfall, both
+	// measured from the mean. ShortfallP is the p-value of a one-sided t test that it is no more than 1.
+	ShortfallRatio, ShortfallP float64
 	// Odd is the share of rows with a percentile over 99.
 	Odd float64
 }
@@ -56,11 +69,8 @@ type candidate struct {
 	logDensity float64
 	difference batchMeans
 
-	minVariance                []float64
-	returns, squares           float64
-	invested                   int
-	transitions                [2][2]float64 // from whether one row exceeded to whether the next did
-	exceeded, sinceRebalancing int
+	investment investment
+	losses     lossRecord
 }
 
 // NewBacktest returns a backtest of filters with these options. The first is the one that the
@@ -69,10 +79,8 @@ func NewBacktest(names []string, methods []Options, options BacktestOptions) (*B
 	if len(methods) == 0 {
 		return nil, errors.New("there is no method to test")
 	}
-	if options.Level == 0 {
-		options.Level = 0.99
-	}
-	if err := checkLevel(options.Level); err != nil {
+	options.Level, options.Horizon = cmp.Or(options.Level, 0.99), cmp.Or(options.Horizon, 1)
+	if err := cmp.Or(checkLevel(options.Level), checkHorizon(options.Horizon)); err != nil {
 		return nil, err
 	}
 	if options.Weights == nil {
@@ -115,7 +123,7 @@ func (b *Backtest) UpdateAt(at time.Time, row []float64) (Result, error) {
 		threads = 1 // a row takes less time than waking a thread
 	}
 	err := parallel.For(context.Background(), threads, len(b.candidates), func(_, k int) error {
-		return b.candidates[k].update(at, row, judged, b.options.Level)
+		return b.candidates[k].update(at, row, judged, &b.options)
 	})
 	first := b.candidates[0].result
 	if err != nil || math.IsNaN(first.LogDensity) {
@@ -130,46 +138,24 @@ func (b *Backtest) UpdateAt(at time.Time, row []float64) (Result, error) {
 	return first, nil
 }
 
-func (c *candidate) update(at time.Time, row []float64, judged bool, level float64) (err error) {
+func (c *candidate) update(at time.Time, row []float64, judged bool, options *BacktestOptions) (err error) {
 	f := c.filter
-	if judged && (c.minVariance == nil || c.sinceRebalancing >= len(row)/16) {
-		c.minVariance, err = f.MinimumVariance(1)
-		if err != nil && !errors.Is(err, ErrNoForecast) {
+	if judged {
+		if err := cmp.Or(c.investment.rebalance(f, options), c.losses.forecast(f, options)); err != nil {
 			return err
 		}
-		c.sinceRebalancing = 0
 	}
-	valueAtRisk, _ := f.portfolio.tail(level)
 	c.result, err = f.UpdateAt(at, row)
 	if err != nil || !judged || math.IsNaN(c.result.LogDensity) {
 		return err
 	}
 	c.rows++
-	c.sinceRebalancing++
 	c.logDensity += c.result.LogDensity
 	if c.result.Percentile > 99 {
 		c.odd++
 	}
-	if c.minVariance != nil {
-		// A missing cell is a price that was not seen to move.
-		earned := 0.0
-		for i, x := range c.result.Values {
-			if !math.IsNaN(x) {
-				earned += c.minVariance[i] * x
-			}
-		}
-		c.invested++
-		c.returns += earned
-		c.squares += earned * earned
-	}
-	if !math.IsNaN(f.lastReturn) {
-		exceeded := 0
-		if f.lastReturn < -valueAtRisk {
-			exceeded = 1
-		}
-		c.transitions[c.exceeded][exceeded]++
-		c.exceeded = exceeded
-	}
+	c.investment.add(f, options.Horizon)
+	c.losses.add(f, options.Horizon)
 	return nil
 }
 
@@ -178,67 +164,53 @@ func (b *Backtest) Performances() []Performance {
 	all := make([]Performance, len(b.candidates))
 	for k := range b.candidates {
 		c := &b.candidates[k]
-		rows, invested := float64(c.rows), float64(c.invested)
-		afterMiss, afterHit := c.transitions[0], c.transitions[1]
-		misses, hits := afterMiss[0]+afterHit[0], afterMiss[1]+afterHit[1]
-		fitted := bernoulli(misses, hits, hits/(misses+hits))
-		apart := bernoulli(afterMiss[0], afterMiss[1], afterMiss[1]/(afterMiss[0]+afterMiss[1])) + bernoulli(afterHit[0], afterHit[1], afterHit[1]/(afterHit[0]+afterHit[1]))
+		rows := float64(c.rows)
 		all[k] = Performance{
 			Rows: c.rows, LogDensity: c.logDensity / rows,
 			Difference: (c.logDensity - b.candidates[0].logDensity) / rows, StandardError: c.difference.standardError(c.rows),
-			MinimumVariance: math.Sqrt((c.squares - c.returns*c.returns/invested) / (invested - 1)),
-			Exceedances:     int(hits), ExceedanceRate: hits / (misses + hits),
-			CoverageP:     ratioTest(fitted - bernoulli(misses, hits, 1-b.options.Level)),
-			IndependenceP: ratioTest(apart - fitted),
-			Odd:           float64(c.odd) / rows,
+			Odd: float64(c.odd) / rows,
 		}
-		if misses+hits == 0 {
-			all[k].CoverageP, all[k].IndependenceP = math.NaN(), math.NaN()
-		}
+		c.investment.report(&all[k])
+		c.losses.report(&all[k], b.options.Level)
 	}
 	return all
 }
-
-// bernoulli is the log likelihood of so many misses and hits, when a hit has probability p.
-func bernoulli(misses, hits, p float64) (sum float64) {
-	if misses > 0 {
-		sum += misses * math.Log1p(-p)
-	}
-	if hits > 0 {
-		sum += hits * math.Log(p)
-	}
-	return sum
-}
-
-// ratioTest is the p-value of a log likelihood ratio with one degree of freedom.
-func ratioTest(logRatio float64) float64 { return math.Erfc(math.Sqrt(max(0, logRatio))) }
 
 // batchLength is long enough for the means of batches to be nearly independent.
 const batchLength = 20
 
 // batchMeans estimates the standard error of the mean of a correlated sequence.
 type batchMeans struct {
-	count                     int
-	sum                       float64 // of the batch in progress
-	batches, mean, deviations float64
+	count   int
+	sum     float64 // of the batch in progress
+	batches moments
 }
 
 func (r *batchMeans) add(x float64) {
 	r.sum += x
 	r.count++
 	if r.count == batchLength {
-		x = r.sum / batchLength
+		r.batches.add(r.sum / batchLength)
 		r.sum, r.count = 0, 0
-		r.batches++
-		step := x - r.mean
-		r.mean += step / r.batches
-		r.deviations += step * (x - r.mean)
 	}
 }
 
 func (r *batchMeans) standardError(n int) float64 {
-	if r.batches < 2 {
-		return math.NaN()
-	}
-	return math.Sqrt(r.deviations / (r.batches - 1) * batchLength / float64(n))
+	return math.Sqrt(r.batches.variance() * batchLength / float64(n))
 }
+
+// moments are the running mean and variance of a sequence, which are NaN until it is long enough.
+type moments struct{ count, sum, deviations float64 }
+
+func (m *moments) add(x float64) {
+	if m.count > 0 {
+		step := x - m.mean()
+		m.deviations += step * step * m.count / (m.count + 1)
+	}
+	m.count++
+	m.sum += x
+}
+
+func (m *moments) mean() float64 { return m.sum / m.count }
+
+func (m *moments) variance() float64 { return m.deviations / max(0, m.count-1) }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -60,20 +61,25 @@ type seriesBacktest struct {
 	portfolio portfolioFlags
 	methods   []string
 	skip      int
+	horizon   int
+	limits    series.Limits
 }
 
 func newSeriesBacktest() *cobra.Command {
 	var c seriesBacktest
 	cmd := &cobra.Command{
 		Use:   "backtest FILE...",
-		Short: "Compare methods on your own series, one row ahead",
+		Short: "Compare methods on your own series",
 		Example: `  covary series backtest prices.csv --input prices
-  covary series backtest returns.csv --methods adaptive,ewma:60 --weights book.csv --level 0.975`,
+  covary series backtest returns.csv --methods adaptive,ewma:60 --weights book.csv --level 0.975
+  covary series backtest prices.csv --input prices --horizon 21 --methods adaptive,ledoit-wolf`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: c.run,
 	}
 	cmd.Flags().StringSliceVar(&c.methods, "methods", nil, "`LIST` of adaptive, walk, ewma, ewma:HALF-LIFE, riskmetrics, sample (default: those that suit the size)")
 	cmd.Flags().IntVar(&c.skip, "skip", defaultSkip, "`ROWS` after the warm-up to learn from without judging")
+	cmd.Flags().IntVar(&c.horizon, "horizon", 1, "hold each portfolio, and test each value at risk, over `H` rows")
+	addLimitFlags(cmd, &c.limits)
 	c.portfolio.addFlags(cmd, equalWeights)
 	seedFlag(cmd, &c.model.options.Seed)
 	c.out.addFlags(cmd)
@@ -85,7 +91,7 @@ func (c *seriesBacktest) run(cmd *cobra.Command, paths []string) error {
 	if c.skip < 0 {
 		return usagef("--skip must not be negative")
 	}
-	if err := c.portfolio.check(); err != nil {
+	if err := cmp.Or(checkHorizon(c.horizon), checkLimits(cmd, c.limits), c.portfolio.check(cmd)); err != nil {
 		return err
 	}
 	run, err := c.model.start(cmd, paths, "")
@@ -105,8 +111,9 @@ func (c *seriesBacktest) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	test, err := series.NewBacktest(names, methods,
-		series.BacktestOptions{Weights: weights, Level: c.portfolio.level, Skip: c.skip, Threads: c.model.options.Threads})
+	test, err := series.NewBacktest(names, methods, series.BacktestOptions{
+		Weights: weights, Level: c.portfolio.level, Horizon: c.horizon, Limits: c.limits, Skip: c.skip, Threads: c.model.options.Threads,
+	})
 	if err != nil {
 		return err
 	}
@@ -116,6 +123,9 @@ func (c *seriesBacktest) run(cmd *cobra.Command, paths []string) error {
 	performances := test.Performances()
 	if performances[0].Rows == 0 {
 		return fmt.Errorf("no row is left to judge after a warm-up of %d and --skip %d: give a smaller --skip, or more rows", series.WarmUp, c.skip)
+	}
+	if rows := performances[0].Rows; rows < c.horizon {
+		return fmt.Errorf("%d rows are left to judge, which is under one --horizon of %d", rows, c.horizon)
 	}
 	if err := checkPortfolio(run, cmd.Flags().Changed("weights")); err != nil {
 		return err
@@ -128,6 +138,8 @@ func (c *seriesBacktest) write(cmd *cobra.Command, performances []series.Perform
 	columns = append(columns, table.Numbers("logp", "difference", "standard_error", "min_variance_volatility")...)
 	columns = append(columns, table.Integer("exceedances"))
 	columns = append(columns, table.Numbers("exceedance_rate", "coverage_p", "independence_p", "over_99th_percentile")...)
+	columns = append(columns, table.Integer("periods"))
+	columns = append(columns, table.Numbers("shortfall_ratio", "shortfall_p", "turnover", "realised_over_forecast")...)
 	return c.out.write(cmd, columns, func(w *table.Writer) error {
 		for k, p := range performances {
 			w.Text(c.methods[k])
@@ -135,6 +147,8 @@ func (c *seriesBacktest) write(cmd *cobra.Command, performances []series.Perform
 			w.Numbers(p.LogDensity, p.Difference, p.StandardError, p.MinimumVariance)
 			w.Integer(p.Exceedances)
 			w.Numbers(p.ExceedanceRate, p.CoverageP, p.IndependenceP, p.Odd)
+			w.Integer(p.Periods)
+			w.Numbers(p.ShortfallRatio, p.ShortfallP, p.Turnover, p.VolatilityRatio)
 			if err := w.EndRow(); err != nil {
 				return err
 			}

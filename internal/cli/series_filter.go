@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -46,6 +49,9 @@ type seriesFilter struct {
 	output matrixChoice
 	blame  int
 	alarms float64
+
+	horizon, every int
+	portfolio      portfolioFlags
 }
 
 func newSeriesFilter() *cobra.Command {
@@ -54,13 +60,17 @@ func newSeriesFilter() *cobra.Command {
 		Use:   "filter FILE...",
 		Short: "Forecast the covariance before each row, and say how odd the row was",
 		Example: `  covary series filter prices.csv --input prices --output vol
-  covary series filter prices.csv --input prices --alarms 99.9 --state prices.state`,
+  covary series filter prices.csv --input prices --alarms 99.9 --state prices.state
+  covary series filter prices.csv --input prices --horizon 21 --every 21 --weights book.csv --output none`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: c.run,
 	}
 	choiceFlag(cmd, &c.output, "output", "the forecast's columns, `cov|corr|precision|partial|vol|none`")
 	cmd.Flags().IntVar(&c.blame, "blame", 0, "name the `N` variables most to blame for each row")
 	cmd.Flags().Float64Var(&c.alarms, "alarms", 0, "give only rows at or over this `PERCENTILE`; implies --blame 3 --output none. For faults that last, use series monitor")
+	cmd.Flags().IntVar(&c.horizon, "horizon", 1, "forecast the sum of `H` rows, from each row on")
+	cmd.Flags().IntVar(&c.every, "every", 1, "give only every `N`th row, not counting holidays")
+	c.portfolio.addFlags(cmd, "")
 	c.out.addFlags(cmd)
 	c.model.addFlags(cmd)
 	c.model.addStateFlag(cmd)
@@ -82,11 +92,20 @@ func (c *seriesFilter) run(cmd *cobra.Command, paths []string) error {
 	if c.blame < 0 {
 		return usagef("--blame must not be negative")
 	}
+	if c.every < 1 || c.every > 1 && changed("alarms") {
+		return usagef("--every must be at least 1, and would hide some --alarms")
+	}
+	if err := cmp.Or(checkHorizon(c.horizon), c.portfolio.check(cmd)); err != nil {
+		return err
+	}
 	run, err := c.model.start(cmd, paths, c.out.path)
 	if err != nil {
 		return err
 	}
 	defer run.Close()
+	if err := c.portfolio.hold(cmd, run.Filter()); err != nil {
+		return err
+	}
 	c.blame = min(c.blame, len(run.Filter().Names()))
 	if c.blame > 0 {
 		run.Filter().KeepForecasts()
@@ -102,6 +121,9 @@ func (c *seriesFilter) columns(run *session.Session) []table.Column {
 	if !c.output.none {
 		names = triangleOf(c.output.Quantity).appendColumns(nil, c.output.String(), run.Filter().Names())
 	}
+	if c.portfolio.weights != "" {
+		names = append(names, "mean", "volatility", "value_at_risk", "expected_shortfall")
+	}
 	columns = append(columns, table.Numbers(append(names, c.model.walk.columns(run.Filter().Names())...)...)...)
 	for n := range c.blame {
 		columns = append(columns, table.Text(fmt.Sprint("blame", n+1)), table.Number(fmt.Sprint("sigmas", n+1)))
@@ -111,22 +133,29 @@ func (c *seriesFilter) columns(run *session.Session) []table.Column {
 
 func (c *seriesFilter) fill(ctx context.Context, run *session.Session, w *table.Writer, rowDone func() error) error {
 	var (
-		forecast mat.SymDense
-		cells    []float64
+		forecast    mat.SymDense
+		cells, risk []float64
+		learned     int
 	)
-	before := func() error {
-		if c.output.none {
+	before := func() (err error) {
+		learned = run.Filter().Rows()
+		if learned%c.every != 0 {
 			return nil
 		}
-		return run.Filter().Forecast(&forecast, c.output.Quantity, 1)
+		risk, err = c.risk(run.Filter())
+		if err != nil || c.output.none {
+			return err
+		}
+		return run.Filter().Forecast(&forecast, c.output.Quantity, c.horizon)
 	}
 	after := func(row panel.Row, result series.Result) (err error) {
-		if c.alarms == 0 || result.Percentile >= c.alarms {
+		due := c.every == 1 || learned%c.every == 0 && run.Filter().Rows() > learned
+		if due && (c.alarms == 0 || result.Percentile >= c.alarms) {
 			cells = append(cells[:0], row.Time, result.LogDensity, result.Percentile)
 			if !c.output.none {
 				cells = triangleOf(c.output.Quantity).appendCells(cells, &forecast)
 			}
-			cells, err = c.model.walk.appendCells(cells, run.Filter(), result)
+			cells, err = c.model.walk.appendCells(append(cells, risk...), run.Filter(), result)
 			if err != nil {
 				return err
 			}
@@ -140,7 +169,28 @@ func (c *seriesFilter) fill(ctx context.Context, run *session.Session, w *table.
 	if err := run.Run(ctx, session.Hooks{Before: before, After: after}); err != nil {
 		return err
 	}
+	if c.portfolio.weights != "" {
+		if err := checkPortfolio(run, false); err != nil {
+			return err
+		}
+	}
 	return checkSomethingNew(run, c.out.path)
+}
+
+// risk returns the portfolio's cells, if there is one. They are NaN while a variable in it has no forecast.
+func (c *seriesFilter) risk(f *series.Filter) ([]float64, error) {
+	if c.portfolio.weights == "" {
+		return nil, nil
+	}
+	prediction, err := f.Predict(c.horizon)
+	if err != nil {
+		return nil, err
+	}
+	risk, err := prediction.Risk(c.portfolio.current(f, prediction), c.portfolio.level)
+	if errors.As(err, new(*series.WeightError)) {
+		return slices.Repeat([]float64{math.NaN()}, 4), nil
+	}
+	return []float64{risk.Mean, risk.Volatility, risk.ValueAtRisk, risk.ExpectedShortfall}, err
 }
 
 func (c *seriesFilter) writeBlame(w *table.Writer, f *series.Filter) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -23,6 +24,9 @@ type seriesForecast struct {
 	portfolio   portfolioFlags
 	horizon     int
 	minVariance bool
+	limits      series.Limits
+	samples     int
+	given       []string
 }
 
 func newSeriesForecast() *cobra.Command {
@@ -31,13 +35,19 @@ func newSeriesForecast() *cobra.Command {
 		Use:   "forecast FILE...",
 		Short: "Forecast the covariance of the next rows, and a portfolio's risk",
 		Example: `  covary series forecast prices.csv --input prices --horizon 10
-  covary series forecast prices.csv --input prices --weights book.csv --output none --state risk.state`,
+  covary series forecast prices.csv --input prices --weights book.csv --output none --state risk.state
+  covary series forecast prices.csv --input prices --horizon 21 --min-variance --long-only --max-weight 0.1
+  covary series forecast prices.csv --input prices --horizon 21 --samples 10000 -o scenarios.csv
+  covary series forecast prices.csv --input prices --given oil=-0.2 --weights book.csv --output none`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: c.run,
 	}
 	cmd.Flags().IntVar(&c.horizon, "horizon", 1, "forecast the sum of the next `H` rows")
 	choiceFlag(cmd, &c.output, "output", "the matrix, `cov|corr|precision|partial|vol|none`")
 	cmd.Flags().BoolVar(&c.minVariance, "min-variance", false, "add the weights of the portfolio of least variance")
+	addLimitFlags(cmd, &c.limits)
+	cmd.Flags().IntVar(&c.samples, "samples", 0, "give `N` scenarios of the sum over the horizon, in place of the matrix")
+	cmd.Flags().StringArrayVar(&c.given, "given", nil, "suppose that a variable's sum over the horizon is `NAME=VALUE`, a log return for prices; may be repeated")
 	c.portfolio.addFlags(cmd, "")
 	c.out.addFlags(cmd)
 	c.model.addFlags(cmd)
@@ -45,16 +55,25 @@ func newSeriesForecast() *cobra.Command {
 	return cmd
 }
 
-func (c *seriesForecast) run(cmd *cobra.Command, paths []string) error {
+func (c *seriesForecast) check(cmd *cobra.Command) error {
+	changed := cmd.Flags().Changed
 	switch {
-	case c.horizon < 1 || c.horizon > series.MaxHorizon:
-		return usagef("--horizon is a number of rows from 1 to %d", series.MaxHorizon)
-	case cmd.Flags().Changed("level") && c.portfolio.weights == "":
-		return usagef("--level needs --weights")
-	case c.output.none && c.portfolio.weights == "" && !c.minVariance:
-		return usagef("--output none needs --weights or --min-variance")
+	case changed("samples") && c.samples < 1:
+		return usagef("--samples must be at least 1")
+	case c.samples > 0 && (changed("output") || c.minVariance):
+		return usagef("--samples gives a table of its own, so it takes neither --output nor --min-variance")
+	case c.limits != series.Limits{} && !c.minVariance:
+		return usagef("--long-only and --max-weight need --min-variance")
+	case c.given != nil && c.minVariance:
+		return usagef("--min-variance takes no --given: a variable that is given would seem to have no risk")
+	case c.output.none && c.portfolio.weights == "" && !c.minVariance && c.given == nil:
+		return usagef("--output none needs --weights, --min-variance or --given")
 	}
-	if err := c.portfolio.check(); err != nil {
+	return cmp.Or(checkHorizon(c.horizon), checkLimits(cmd, c.limits), c.portfolio.check(cmd))
+}
+
+func (c *seriesForecast) run(cmd *cobra.Command, paths []string) error {
+	if err := c.check(cmd); err != nil {
 		return err
 	}
 	run, err := c.model.start(cmd, paths, c.out.path)
@@ -62,14 +81,12 @@ func (c *seriesForecast) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer run.Close()
-	if c.portfolio.weights != "" {
-		weights, err := c.portfolio.read(cmd, run.Filter().Names())
-		if err != nil {
-			return err
-		}
-		if err := run.Filter().Hold(weights); err != nil {
-			return err
-		}
+	given, err := session.ParseGiven(c.given, run.Filter().Names())
+	if err != nil {
+		return usagef("--given: %w", err)
+	}
+	if err := c.portfolio.hold(cmd, run.Filter()); err != nil {
+		return err
 	}
 	if err := run.Run(cmd.Context(), session.Hooks{}); err != nil {
 		return withAdvice(err)
@@ -77,14 +94,92 @@ func (c *seriesForecast) run(cmd *cobra.Command, paths []string) error {
 	if !run.Filter().Ready() {
 		return series.ErrNoForecast
 	}
-	sheet, err := c.forecast(cmd, run)
+	prediction, err := c.predict(cmd, run, given)
 	if err != nil {
 		return err
 	}
-	if err := sheet.write(cmd, &c.out); err != nil {
+	write := c.writeSheet
+	if c.samples > 0 {
+		write = c.writeSamples
+	}
+	if err := write(cmd, run.Filter(), prediction); err != nil {
 		return err
 	}
 	return run.Save()
+}
+
+// farSigmas is the size of a given value that is more likely a mistake in its units than a stress.
+const farSigmas = 30
+
+// predict also settles the portfolio, and notes what is doubtful.
+func (c *seriesForecast) predict(cmd *cobra.Command, run *session.Session, given []series.Given) (*series.Prediction, error) {
+	f := run.Filter()
+	prediction, err := f.Predict(c.horizon)
+	if err != nil {
+		return nil, err
+	}
+	var stale []string
+	for i, name := range f.Names() {
+		if v := f.Variable(i); v.Status == series.Active && v.Absent > series.MaxGap {
+			stale = append(stale, name)
+		}
+	}
+	if stale != nil {
+		notef(cmd, "forecast although missing from over %d of the last rows: %s", series.MaxGap, wording.SomeOf(stale))
+	}
+	if c.portfolio.weights != "" {
+		if err := cmp.Or(f.Hold(c.portfolio.current(f, prediction)), checkPortfolio(run, true)); err != nil {
+			return nil, err
+		}
+	}
+	if given == nil {
+		return prediction, nil
+	}
+	means, volatilities := prediction.Mean(), prediction.Volatilities()
+	for _, g := range given {
+		if sigmas := math.Abs(g.Value-means[g.Variable]) / volatilities[g.Variable]; sigmas > farSigmas {
+			notef(cmd, "%s=%v is %.3g standard deviations from its forecast: give the sum of its modelled values, such as -0.1 for a price that falls by about 10%%", f.Names()[g.Variable], g.Value, sigmas)
+		}
+	}
+	return f.Predict(c.horizon, given...)
+}
+
+func (c *seriesForecast) writeSamples(cmd *cobra.Command, f *series.Filter, prediction *series.Prediction) error {
+	samples, err := prediction.Samples(c.samples)
+	if err != nil {
+		return err
+	}
+	columns := append([]table.Column{table.Integer("sample")}, table.Numbers(f.Names()...)...)
+	held := c.portfolio.weights != ""
+	if held {
+		columns = append(columns, table.Number("portfolio"))
+		if _, err := prediction.Risk(f.Weights(), c.portfolio.level); err != nil {
+			return err
+		}
+	}
+	return c.out.write(cmd, columns, func(w *table.Writer) error {
+		for n, sample := range samples {
+			w.Integer(n + 1)
+			w.Numbers(sample...)
+			if held {
+				w.Number(weightedSum(f.Weights(), sample))
+			}
+			if err := cmp.Or(w.EndRow(), cmd.Context().Err()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// weightedSum leaves out the values that have no weight, which may be NaN.
+func weightedSum(weights, values []float64) (sum float64) {
+	for i, weight := range weights {
+		if weight != 0 {
+			sum += weight * values[i]
+		}
+	}
+	return sum
 }
 
 // A forecastSheet has a row for each variable, and perhaps one for the portfolio.
@@ -116,76 +211,53 @@ func (s *forecastSheet) write(cmd *cobra.Command, out *tableOutput) error {
 	})
 }
 
-func (c *seriesForecast) forecast(cmd *cobra.Command, run *session.Session) (*forecastSheet, error) {
-	f := run.Filter()
+func (c *seriesForecast) writeSheet(cmd *cobra.Command, f *series.Filter, prediction *series.Prediction) error {
 	sheet := &forecastSheet{rows: slices.Clone(f.Names())}
-	var covariance, shown mat.SymDense
-	f.Covariance(&covariance, c.horizon)
-	var volatilities []float64
-	var stale []string
-	for i, name := range f.Names() {
-		volatilities = append(volatilities, math.Sqrt(covariance.At(i, i)))
-		if v := f.Variable(i); v.Status == series.Active && v.Absent > series.MaxGap {
-			stale = append(stale, name)
-		}
-	}
-	if stale != nil {
-		notef(cmd, "forecast although missing from over %d of the last rows: %s", series.MaxGap, wording.SomeOf(stale))
-	}
 	if !c.output.none && c.output.Quantity != series.VolatilityQuantity {
-		if err := f.Forecast(&shown, c.output.Quantity, c.horizon); err != nil {
-			return nil, err
+		var shown mat.SymDense
+		if err := prediction.Forecast(&shown, c.output.Quantity); err != nil {
+			return err
 		}
 		for j, name := range f.Names() {
 			sheet.add(name, mat.Col(nil, j, &shown))
 		}
 	}
 	if c.minVariance {
-		weights, err := f.MinimumVariance(c.horizon)
+		weights, err := f.MinimumVarianceWithin(c.horizon, c.limits)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		sheet.add("min_variance_weight", weights)
 	}
 	if c.portfolio.weights != "" {
-		return sheet, c.addRisk(cmd, run, sheet, volatilities)
-	}
-	if !c.output.none && c.output.Quantity == series.VolatilityQuantity {
-		sheet.add("volatility", volatilities)
-	}
-	return sheet, nil
-}
-
-func (c *seriesForecast) addRisk(cmd *cobra.Command, run *session.Session, sheet *forecastSheet, volatilities []float64) error {
-	f := run.Filter()
-	if c.portfolio.weights == equalWeights && slices.ContainsFunc(volatilities, math.IsNaN) {
-		weights := make([]float64, len(volatilities))
-		for i, volatility := range volatilities {
-			if !math.IsNaN(volatility) {
-				weights[i] = 1
-			}
-		}
-		floats.Scale(1/floats.Sum(weights), weights)
-		if err := f.Hold(weights); err != nil {
+		if err := c.addRisk(cmd, sheet, f.Weights(), prediction); err != nil {
 			return err
 		}
+		return sheet.write(cmd, &c.out)
 	}
-	if err := checkPortfolio(run, true); err != nil {
-		return err
+	if c.given != nil {
+		sheet.add("mean", prediction.Mean())
 	}
-	risk, err := f.Risk(c.horizon, c.portfolio.level)
+	if !c.output.none && c.output.Quantity == series.VolatilityQuantity {
+		sheet.add("volatility", prediction.Volatilities())
+	}
+	return sheet.write(cmd, &c.out)
+}
+
+func (c *seriesForecast) addRisk(cmd *cobra.Command, sheet *forecastSheet, weights []float64, prediction *series.Prediction) error {
+	risk, err := prediction.Risk(weights, c.portfolio.level)
 	if err != nil {
 		return err
 	}
 	if float64(risk.History)*(1-c.portfolio.level) < 2 {
 		notef(cmd, "the portfolio has %d earlier returns on record, so its tail is mostly that of a Student-t with 5 degrees of freedom", risk.History)
 	}
-	blank := slices.Clip(slices.Repeat([]float64{math.NaN()}, len(volatilities)))
+	blank := slices.Clip(slices.Repeat([]float64{math.NaN()}, len(weights)))
 	sheet.rows = append(sheet.rows, "portfolio")
-	sheet.add("weight", append(slices.Clone(f.Weights()), floats.Sum(f.Weights())))
+	sheet.add("weight", append(slices.Clone(weights), floats.Sum(weights)))
 	sheet.add("risk_share", append(risk.Shares, 1))
-	sheet.add("mean", append(f.Mean(nil, c.horizon), risk.Mean))
-	sheet.add("volatility", append(volatilities, risk.Volatility))
+	sheet.add("mean", append(prediction.Mean(), risk.Mean))
+	sheet.add("volatility", append(prediction.Volatilities(), risk.Volatility))
 	sheet.add("value_at_risk", append(blank, risk.ValueAtRisk))
 	sheet.add("expected_shortfall", append(blank, risk.ExpectedShortfall))
 	return nil
