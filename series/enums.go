@@ -16,6 +16,9 @@ const (
 	Walk
 	// EWMA is a Gaussian with an exponentially weighted moving average as its covariance.
 	EWMA
+	// LedoitWolf is a Gaussian with their nonlinear shrinkage of the last 1,000 rows' covariance,
+	// renewed every 21 rows.
+	LedoitWolf
 )
 
 // Input says what the numbers in a row are.
@@ -100,7 +103,7 @@ const (
 )
 
 var (
-	methodNames    = enum.Names[Method]{"adaptive", "walk", "ewma"}
+	methodNames    = enum.Names[Method]{"adaptive", "walk", "ewma", "ledoit-wolf"}
 	inputNames     = enum.Names[Input]{"values", "prices", "levels"}
 	meanNames      = enum.Names[Mean]{"learn", "zero"}
 	mechanismNames = enum.Names[Mechanism]{"isotropic", "geodesic", "resolvent"}

@@ -8,6 +8,7 @@ import (
 	"github.com/covary-go/covary/internal/series/adaptive"
 	"github.com/covary-go/covary/internal/series/engine"
 	"github.com/covary-go/covary/internal/series/ewma"
+	"github.com/covary-go/covary/internal/series/ledoitwolf"
 )
 
 // MaxVariables is the most variables that a Filter takes.
@@ -42,6 +43,11 @@ func (o Options) newEngine(d int) (engine.Engine, error) {
 		return newWalk(d, graph, o)
 	case Adaptive:
 		return adaptive.New(d, graph), nil
+	case LedoitWolf:
+		if o.Graph != nil {
+			return nil, errors.New("shrinkage takes no graph")
+		}
+		return ledoitwolf.New(d), nil
 	case EWMA:
 		if o.Graph != nil {
 			return nil, errors.New("the moving average takes no graph")

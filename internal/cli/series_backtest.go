@@ -27,11 +27,11 @@ const defaultSkip = 100
 func defaultMethods(d int) []string {
 	switch {
 	case d <= 5:
-		return []string{"adaptive", "ewma", "riskmetrics", "sample", "walk"}
+		return []string{"adaptive", "ewma", "riskmetrics", "sample", "ledoit-wolf", "walk"}
 	case d <= 50:
-		return []string{"adaptive", "ewma", "riskmetrics", "sample"}
+		return []string{"adaptive", "ewma", "riskmetrics", "sample", "ledoit-wolf"}
 	}
-	return []string{"adaptive", "ewma"}
+	return []string{"adaptive", "ewma", "ledoit-wolf"}
 }
 
 // parseMethods returns base with each method in turn.
@@ -48,7 +48,7 @@ func parseMethods(names []string, base series.Options) ([]series.Options, error)
 			options.HalfLife, err = strconv.ParseFloat(halfLife, 64)
 		}
 		if err != nil || timed && (options.Method != series.EWMA || !(options.HalfLife >= 1)) {
-			return nil, usagef("--methods: %q is not adaptive, walk, ewma, ewma:HALF-LIFE, riskmetrics or sample", name)
+			return nil, usagef("--methods: %q is not adaptive, walk, ewma, ewma:HALF-LIFE, riskmetrics, sample or ledoit-wolf", name)
 		}
 		methods = append(methods, options)
 	}
@@ -76,7 +76,7 @@ func newSeriesBacktest() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 		RunE: c.run,
 	}
-	cmd.Flags().StringSliceVar(&c.methods, "methods", nil, "`LIST` of adaptive, walk, ewma, ewma:HALF-LIFE, riskmetrics, sample (default: those that suit the size)")
+	cmd.Flags().StringSliceVar(&c.methods, "methods", nil, "`LIST` of adaptive, walk, ewma, ewma:HALF-LIFE, riskmetrics, sample, ledoit-wolf (default: those that suit the size)")
 	cmd.Flags().IntVar(&c.skip, "skip", defaultSkip, "`ROWS` after the warm-up to learn from without judging")
 	cmd.Flags().IntVar(&c.horizon, "horizon", 1, "hold each portfolio, and test each value at risk, over `H` rows")
 	addLimitFlags(cmd, &c.limits)

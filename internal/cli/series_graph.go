@@ -81,7 +81,7 @@ func (c *seriesGraph) resolveFlags(cmd *cobra.Command) error {
 		o.Walk.LearnGraph = true
 	}
 	switch {
-	case o.Method == series.EWMA:
+	case o.Method != series.Adaptive && o.Method != series.Walk:
 		return usagef("--method is adaptive or walk")
 	case c.every < 1:
 		return usagef("--every must be at least 1")

@@ -24,7 +24,7 @@ type seriesModel struct {
 }
 
 func (m *seriesModel) addFlags(cmd *cobra.Command) {
-	choiceFlag(cmd, &m.options.Method, "method", "`adaptive|walk|ewma`")
+	choiceFlag(cmd, &m.options.Method, "method", "`adaptive|walk|ewma|ledoit-wolf`")
 	cmd.Flags().Float64Var(&m.options.HalfLife, "half-life", 0, "ewma: `ROWS` in which a row's weight halves (default: 30, or twice the variables)")
 	cmd.Flags().StringVar(&m.graphPath, "graph", "", "`EDGES`: a file of the only pairs that depend on each other directly")
 	seedFlag(cmd, &m.options.Seed)
@@ -80,7 +80,7 @@ func (m *seriesModel) check(cmd *cobra.Command) error {
 		return usagef("--half-life needs --method ewma")
 	case cmd.Flags().Changed("half-life") && !(o.HalfLife >= 1):
 		return usagef("--half-life must be at least 1")
-	case m.graphPath != "" && o.Method == series.EWMA:
+	case m.graphPath != "" && o.Method != series.Adaptive && o.Method != series.Walk:
 		return usagef("--graph needs --method adaptive or walk")
 	}
 	return m.walk.check(cmd, m.options.Method)

@@ -89,7 +89,7 @@ func (p *problem) solveFree() (target []float64, multiplier float64, err error) 
 	}
 	k := len(free)
 	block, factor := linalg.NewGeneral(k), linalg.NewGeneral(k)
-	ones, cross := linalg.Vector(k), linalg.Vector(k)
+	ones, cross := make([]float64, k), make([]float64, k)
 	for a, i := range free {
 		row, dst := p.covariance.RawRowView(i), block.Row(a)
 		for b, j := range free {
@@ -104,7 +104,7 @@ func (p *problem) solveFree() (target []float64, multiplier float64, err error) 
 		factor.SolveUpperTransposed(x)
 		factor.SolveUpper(x)
 	}
-	multiplier = (1 - floats.Sum(target) + floats.Sum(cross[:k])) / floats.Sum(ones[:k])
+	multiplier = (1 - floats.Sum(target) + floats.Sum(cross)) / floats.Sum(ones)
 	for a, i := range free {
 		target[i] = multiplier*ones[a] - cross[a]
 	}

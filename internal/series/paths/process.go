@@ -130,12 +130,17 @@ func step(gain, source engine.Term) float64 {
 	return gain.Own*source.Own + gain.Common*source.Common + gain.Market*source.Market + gain.Leverage*source.Leverage
 }
 
-func clip(x, limit float64) float64 { return min(max(x, -limit), limit) }
+func clip(x, limit float64) float64 {
+	if math.Abs(x) > limit {
+		return math.Copysign(limit, x)
+	}
+	return x
+}
 
 // A state holds a path's terms. They start at zero, since the covariance has what is known today.
 type state struct{ scale, market [engine.Terms]float64 }
 
-// advance takes a row, and returns the next one's variances over the first's: that which all variables share, and the market's.
+// advance takes a row, and returns the changes so far in two log variances: that which all variables share, and the market's.
 func (s *state) advance(law *engine.Law, row *innovation) (shared, market float64) {
 	for k := range engine.Terms {
 		s.scale[k] = law.Scale[k].Persistence*s.scale[k] + row.scale[k]
@@ -143,5 +148,5 @@ func (s *state) advance(law *engine.Law, row *innovation) (shared, market float6
 		shared += s.scale[k]
 		market += s.market[k]
 	}
-	return math.Exp(2 * clip(shared, maxLogVolatility)), math.Exp(2 * clip(shared+market, maxLogVolatility))
+	return 2 * clip(shared, maxLogVolatility), 2 * clip(shared+market, maxLogVolatility)
 }

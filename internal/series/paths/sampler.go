@@ -33,7 +33,8 @@ func (p *Process) run(random *stats.Stream, visit func(variance float64)) (sum p
 		sum.mixing += shared * row.mixing
 		sum.sharedVariance += shared
 		sum.marketVariance += market
-		shared, market = s.advance(&p.law, &row)
+		logShared, logMarket := s.advance(&p.law, &row)
+		shared, market = math.Exp(logShared), math.Exp(logMarket)
 	}
 	return sum
 }
