@@ -131,6 +131,12 @@ func (r *v1Reader) adaptive(d int) {
 	r.add(make([]float64, 2*d), "autocorrelation.lags")
 	r.add(make([]float64, d), "intermittent.rows", "intermittent.spacing", "intermittent.variance")
 	r.add(make([]float64, 4*d), "intermittent.averages", "intermittent.log_likelihoods")
+	// Its long-run covariance starts now, from the variances.
+	r.add([]float64{0}, "long_run.rows", "long_run.pending", "long_run.squared_weights")
+	for i, variance := range r.record["scale.long_run_variance"] {
+		r.add(append(make([]float64, i), variance), "long_run.average")
+	}
+	r.add(make([]float64, d*(d+1)/2), "long_run.moments")
 }
 
 func (r *v1Reader) walk(d int, o Options) {

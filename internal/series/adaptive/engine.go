@@ -5,7 +5,8 @@
 // occasional jumps (density.go), and its scale matrix is a mean of moving averages (shape.go), stretched
 // along its leading direction. The gains, weights and tails are learned by recursive maximum likelihood
 // (hyperparameters.go), within a region where the filter is stable (stability.go). Variables that
-// seldom move get their scales by other means (intermittent.go). Nothing is random.
+// seldom move get their scales by other means (intermittent.go). Forecasts further ahead fade towards a
+// long-run covariance (longrun.go). Nothing is random.
 package adaptive
 
 import (
@@ -43,6 +44,7 @@ type Engine struct {
 	hyper         *hyperparameters
 	scales        *scales
 	shape         *shape
+	longRun       *longRun
 	leading       [leadingTerms]float64
 	jumpIntensity []float64
 	jumpSize      []float64 // over the variable's variance given the others
@@ -72,7 +74,7 @@ type Engine struct {
 func New(d int, graph *spd.Graph) *Engine {
 	e := &Engine{
 		hyper: newHyperparameters(), scales: newScales(d), shape: newShape(d, graph), density: newDensity(d),
-		started: make([]bool, d), precision: linalg.New(d), forecast: linalg.New(d),
+		longRun: newLongRun(d), started: make([]bool, d), precision: linalg.New(d), forecast: linalg.New(d),
 		intermittent: make([]intermittent, d), marginal: linalg.New(d),
 		serial: autocorrelation{lags: make([][2]float64, d), products: [3]float64{1}},
 	}
@@ -98,6 +100,7 @@ func (e *Engine) setStarted(i int, started bool) {
 	e.started[i], e.formed = started, false
 	e.intermittent[i] = intermittent{}
 	e.shape.isolate(i)
+	e.longRun.isolate(i, e.scales.of[i].level)
 	e.listActive()
 	// Power iteration needs a start with some of every variable in it. Equal parts keep results
 	// independent of the order of the columns.
@@ -221,6 +224,9 @@ func (e *Engine) dropStuck(still []bool, s stretch) (changed bool, left int) {
 		} else {
 			e.standard[i] = e.y[i] / math.Sqrt(e.scaledVariance(e.shape.matrix, added, i))
 			stuck = e.scales.checkRuns(i, e.standard[i], still[i])
+			if scale != e.scales.value[i] {
+				e.longRun.rescale(i, e.scales.of[i].level)
+			}
 		}
 		if stuck {
 			x = math.NaN()

@@ -24,6 +24,7 @@ func (e *Engine) Covariance(dst []float64, horizon int) {
 			}
 		}
 	})
+	e.fadeToLongRun(dst, horizon)
 }
 
 // Variances implements engine.Diagonal.

@@ -116,6 +116,7 @@ func (e *Engine) checkIntermittentRuns(i int, still bool) (stuck bool) {
 	}
 	if factor := runs.breakFactor(size); factor != 1 {
 		v.restart(v.variance * factor * factor)
+		e.longRun.rescale(i, v.variance)
 	}
 	return false
 }

@@ -10,6 +10,7 @@ import (
 func (e *Engine) learn(s stretch) {
 	e.impute()
 	e.learnIntermittent(s)
+	e.addLongRun()
 	weight := 1.0
 	if len(e.present) > 0 {
 		weight = e.learnRegular(s)
@@ -24,6 +25,7 @@ func (e *Engine) learn(s stretch) {
 	e.hyper.constrain(e.serial.efficiency())
 	if due {
 		e.shape.absorb(e.active)
+		e.longRun.absorb()
 		e.rebalance()
 		e.shape.reweigh(e.hyper)
 		e.formed = false
@@ -31,14 +33,15 @@ func (e *Engine) learn(s stretch) {
 	for _, i := range e.present {
 		for from := 1; from < averages-1; from++ {
 			if age := e.scales.of[i].age; age == backFillAge(from) && e.shape.rows > 2*age {
-				e.shape.backFill(i, from, e.active)
+				slopes, residual := e.shape.backFill(i, from, e.active)
+				e.longRun.backFill(i, slopes, residual, e.scales.value, e.active)
 				e.formed = false
 			}
 		}
 	}
 }
 
-// impute leaves the conditional means of the missing cells in e.filled, and gives the shape their
+// impute leaves the conditional means of the missing cells in e.filled, and gives the averages their
 // conditional covariance.
 func (e *Engine) impute() {
 	clear(e.filled)
@@ -49,6 +52,7 @@ func (e *Engine) impute() {
 		e.filled[i] = -floats.Dot(e.precision.Row(i), e.density.cleaned)
 		for _, j := range e.missing {
 			e.shape.moments.Row(i)[j] -= e.precision.At(i, j)
+			e.longRun.moments.Row(i)[j] -= e.scales.value[i] * e.scales.value[j] * e.precision.At(i, j)
 		}
 	}
 }

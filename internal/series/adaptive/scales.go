@@ -113,8 +113,10 @@ func (s *scales) rescale(i int, by float64) {
 	s.set(i, by*s.value[i])
 }
 
+const minVariance = 1e-250
+
 // boundVariance keeps a variance, and the products that it enters, within floating point.
-func boundVariance(variance float64) float64 { return min(max(variance, 1e-250), 1e250) }
+func boundVariance(variance float64) float64 { return min(max(variance, minVariance), 1/minVariance) }
 
 const (
 	// A variable is stuck after stuckRun values without a move. Its log scale then sinks by
@@ -178,6 +180,32 @@ type scores struct {
 	nu                float64
 }
 
+// relative is the excess of variable i's score over the mean, damped.
+func (n *scores) relative(i int) float64 {
+	excess := n.score[i] - n.meanScore
+	return excess / (1 + math.Abs(excess)/3)
+}
+
+// manyVariables is the number from which the relative scores are centred.
+const manyVariables = 32
+
+// meanRelative is what to take from each relative score. Scores are skewed, so damping leaves their mean
+// negative. With few variables the common score makes up for that. With many, its gains are learned too
+// slowly, and every scale would sink to its floor while the tail thickened to cover the rows.
+func (n *scores) meanRelative(active []int) float64 {
+	if len(active) < manyVariables {
+		return 0
+	}
+	var sum, count float64
+	for _, i := range active {
+		if !math.IsNaN(n.values[i]) {
+			sum += n.relative(i)
+			count++
+		}
+	}
+	return sum / count
+}
+
 // learn adds the row's gradient in the gains to p, and then moves the scales.
 func (s *scales) learn(n scores, active []int, p *hyperparameters) {
 	var weight [sources][components]float64
@@ -203,6 +231,7 @@ func (s *scales) learn(n scores, active []int, p *hyperparameters) {
 		p.gradient[g.index] += gradient[k]
 	}
 
+	meanRelative := n.meanRelative(active)
 	var products [3]float64
 	for _, i := range active {
 		v, x := &s.of[i], n.values[i]
@@ -217,9 +246,8 @@ func (s *scales) learn(n scores, active []int, p *hyperparameters) {
 		if !math.IsNaN(x) {
 			y := n.y[i]
 			damped := y / math.Sqrt(n.nu+y*y)
-			excess := n.score[i] - n.meanScore
 			source[own] = min((n.nu+1)*damped*damped-1, maxScore)
-			source[relative] = excess / (1 + math.Abs(excess)/3)
+			source[relative] = n.relative(i) - meanRelative
 			source[leverage] = clip(damped*math.Sqrt(n.nu), math.Sqrt(maxScore))
 			for h := range components {
 				ownFeedback[h] = ownSlope*weight[own][h] + relativeSlope*weight[relative][h]

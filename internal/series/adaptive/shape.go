@@ -80,14 +80,25 @@ func (s *shape) isolate(i int) {
 // rescale multiplies variable i by a factor in every target that was learned.
 func (s *shape) rescale(i int, by float64) {
 	for k, target := range s.target {
-		if k == identity {
-			continue
+		if k != identity {
+			rescaleVariable(target, i, by)
 		}
-		for j, value := range target.Row(i)[:target.N] {
-			target.Set(i, j, by*value)
-		}
-		target.Row(i)[i] *= by
 	}
+}
+
+func rescaleVariable(covariance *linalg.Matrix, i int, by float64) {
+	for j, value := range covariance.Row(i)[:covariance.N] {
+		covariance.Set(i, j, by*value)
+	}
+	covariance.Row(i)[i] *= by
+}
+
+// batchRate is the rate at which a moving average takes so many rows at once.
+func batchRate(rate float64, rows int) float64 {
+	if rows == 1 {
+		return rate
+	}
+	return 1 - math.Pow(1-rate, float64(rows))
 }
 
 // due reports whether enough rows are pending to rebuild.
@@ -122,11 +133,8 @@ func (s *shape) absorb(active []int) {
 	count := float64(s.pending)
 	s.rows += s.pending
 	for k, rate := range averageRates {
-		if s.pending > 1 {
-			rate = 1 - math.Pow(1-rate, count)
-		}
 		// The identity that an average starts from counts as a few rows.
-		rate = max(rate, count/float64(s.rows+min(2*len(active), 20)))
+		rate = max(batchRate(rate, s.pending), count/float64(s.rows+min(2*len(active), 20)))
 		s.target[k].Blend(1-rate, rate/count, s.moments)
 	}
 	s.pending = 0
@@ -213,8 +221,8 @@ func backFillAge(k int) int { return int(3 / averageRates[k]) }
 
 // backFill lets the slow averages catch up on a variable that started late, which they would otherwise
 // take for nearly independent for a thousand rows. Its regression on the others is read from a
-// faster average, and written into each slower one, which stays positive definite.
-func (s *shape) backFill(i, from int, active []int) {
+// faster average, and written into each slower one, which stays positive definite. It returns that regression.
+func (s *shape) backFill(i, from int, active []int) (slopes []float64, residual float64) {
 	ridged := linalg.New(s.matrix.N)
 	copy(ridged.Data, s.target[from].Data)
 	ridge := 0.001 + averageRates[from]*float64(len(active))/4
@@ -228,13 +236,19 @@ func (s *shape) backFill(i, from int, active []int) {
 			ridged.Sweep(j)
 		}
 	}
-	slopes, residual := ridged.Row(i), ridged.At(i, i)
+	slopes, residual = ridged.Row(i), ridged.At(i, i)
 	slopes[i] = 0
 	for _, target := range s.target[:from] {
-		target.MulVec(s.scratch, slopes)
-		s.scratch[i] = floats.Dot(s.scratch, slopes) + residual
-		for _, j := range active {
-			target.Set(i, j, s.scratch[j])
-		}
+		setRegression(target, i, slopes, residual, s.scratch)
+	}
+	return slopes, residual
+}
+
+// setRegression gives variable i those slopes on the others, and that residual variance.
+func setRegression(covariance *linalg.Matrix, i int, slopes []float64, residual float64, scratch []float64) {
+	covariance.MulVec(scratch, slopes)
+	scratch[i] = floats.Dot(scratch, slopes) + residual
+	for j, value := range scratch[:covariance.N] {
+		covariance.Set(i, j, value)
 	}
 }

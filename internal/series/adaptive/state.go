@@ -20,6 +20,7 @@ func (e *Engine) State(c *record.Codec) {
 	}
 	c.Symmetric("shape.moments", shape.moments.Data, d, shape.moments.Stride)
 	c.Symmetric("shape.gradient", shape.gradient.Data, d, shape.gradient.Stride)
+	e.longRun.state(c)
 	c.Floats("stretch", e.leading[:])
 	c.Floats("calibration", e.calibration[:])
 	c.Floats("jump.intensity", e.jumpIntensity[:d])
@@ -41,6 +42,15 @@ func (e *Engine) State(c *record.Codec) {
 		e.listActive()
 		c.Require(shape.rows >= 0 && shape.pending >= 0 && !floats.HasNaN(e.hyper.value))
 	}
+}
+
+func (l *longRun) state(c *record.Codec) {
+	c.Int("long_run.rows", &l.rows)
+	c.Int("long_run.pending", &l.pending)
+	c.Float("long_run.squared_weights", &l.squaredWeights)
+	c.Symmetric("long_run.average", l.average.Data, l.average.N, l.average.Stride)
+	c.Symmetric("long_run.moments", l.moments.Data, l.moments.N, l.moments.Stride)
+	c.Require(l.rows >= 0 && l.pending >= 0)
 }
 
 func (v *scale) state(c *record.Codec) {
