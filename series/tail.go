@@ -2,7 +2,6 @@ package series
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -76,7 +75,7 @@ func (p *Prediction) tail(weights []float64, level float64) tail {
 		return tail{} // nothing is uncertain
 	}
 	exposures := pick(f.exposures(make([]float64, len(weights)), weights), free)
-	sums := process.Portfolio(exposures, slices.Concat(f.portfolio.history, priorSample()))
+	sums := process.Portfolio(exposures, f.portfolio.history, priorSample())
 	reached := min(level, maxPathLevel)
 	seen := empiricalTail(sums, reached, int((1-reached)*float64(len(sums)+1)))
 	if level == reached {

@@ -42,11 +42,26 @@ func TestPathsMatchAnExponentialGARCH(t *testing.T) {
 	}
 	slices.Sort(direct)
 	slices.Sort(drawn)
-	long, short := process.Portfolio([]float64{2}, normals), process.Portfolio([]float64{-2}, normals)
+	long, short := process.Portfolio([]float64{2}, nil, normals), process.Portfolio([]float64{-2}, nil, normals)
 	for _, p := range []float64{0.01, 0.5, 0.99} { // about -2.9, 0.1 and 2.0
 		want := stats.Quantile(direct, p)
 		testkit.Near(t, "a sample's quantile", stats.Quantile(drawn, p), want, 0.15)
 		testkit.Near(t, "a long position's", stats.Quantile(long, p), want, 0.15)
 		testkit.Near(t, "a short position's", -stats.Quantile(short, 1-p), want, 0.15)
 	}
+}
+
+// Returns e(t) + e(t-1)/2 have a sum over 5 rows whose variance is 1.64 times that of independent ones.
+func TestSerialCorrelationWidensThePathsAndOneCrashDoesNot(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 3))
+	process := paths.New(engine.Law{Degrees: math.Inf(1)}, mat.NewDense(1, 1, []float64{1}), 5, 1)
+	correlated, crashed, last := make([]float64, 5000), make([]float64, 300), 0.0
+	for n := range correlated {
+		e := random.NormFloat64()
+		correlated[n], crashed[n%300] = (e+last/2)/math.Sqrt(1.25), e
+		last = e
+	}
+	crashed[100] = -20
+	testkit.Near(t, "the variance", stat.Variance(process.Portfolio([]float64{1}, correlated, nil), nil), 1.64, 0.15)
+	testkit.Near(t, "the quantile", stats.Quantile(process.Portfolio([]float64{1}, crashed, nil), 0.01), -2.33, 0.35)
 }
