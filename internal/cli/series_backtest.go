@@ -27,11 +27,11 @@ const defaultSkip = 100
 func defaultMethods(d int) []string {
 	switch {
 	case d <= 5:
-		return []string{"adaptive", "ewma", "riskmetrics", "sample", "ledoit-wolf", "walk"}
+		return []string{"adaptive", "ewma", "riskmetrics", "sample", "walk"}
 	case d <= 50:
-		return []string{"adaptive", "ewma", "riskmetrics", "sample", "ledoit-wolf"}
+		return []string{"adaptive", "ewma", "riskmetrics", "sample"}
 	}
-	return []string{"adaptive", "ewma", "ledoit-wolf"}
+	return []string{"adaptive", "ewma"}
 }
 
 // parseMethods returns base with each method in turn.
@@ -102,6 +102,10 @@ func (c *seriesBacktest) run(cmd *cobra.Command, paths []string) error {
 	names := run.Reader().Names()
 	if len(c.methods) == 0 {
 		c.methods = defaultMethods(len(names))
+		// Shrinkage is slow for many variables, where it is a rival only for portfolios that are held.
+		if len(names) <= 50 || cmd.Flags().Changed("horizon") {
+			c.methods = append(c.methods, series.LedoitWolf.String())
+		}
 	}
 	methods, err := parseMethods(c.methods, c.model.options)
 	if err != nil {

@@ -115,13 +115,12 @@ func (c *seriesReport) choose(r *report.Series, names []string) (err error) {
 	return nil
 }
 
-// newReportBacktest sets a filter's own settings against the other usual methods. The walk and
-// shrinkage are slow, so they enter only as the filter's own.
+// newReportBacktest sets a filter's own settings against the other usual methods. The walk is slow,
+// so it enters only as the filter's own.
 func newReportBacktest(f *series.Filter) (*series.Backtest, []report.BacktestRow, error) {
 	own := f.Options()
 	names := slices.DeleteFunc(defaultMethods(len(f.Names())), func(name string) bool {
-		slow := name == series.Walk.String() || name == series.LedoitWolf.String()
-		return name == own.Method.String() || slow || own.Walk.Start == series.IdentityStart // they could not score the same rows
+		return name == own.Method.String() || name == series.Walk.String() || own.Walk.Start == series.IdentityStart // they could not score the same rows
 	})
 	others, err := parseMethods(names, series.Options{Input: own.Input, Mean: own.Mean, Threads: own.Threads})
 	if err != nil {
