@@ -102,7 +102,8 @@ func (p *Prediction) condition(given []Given) error {
 	if process == nil {
 		return errSingular
 	}
-	nu, before, distance := process.Degrees(), p.Volatilities(), 0.0
+	nu, before := process.Degrees(), p.Volatilities()
+	distance := 0.0
 	for _, g := range given {
 		column := slices.Clone(p.covariance.RawRowView(g.Variable))
 		deviation := math.Sqrt(column[g.Variable])
@@ -239,7 +240,8 @@ func (p *Prediction) Samples(n int) (iter.Seq2[int, []float64], error) {
 		return nil, err
 	}
 	return func(yield func(int, []float64) bool) {
-		drawn, surprises, sample := make([]float64, len(free)), make([]float64, len(p.mean)), p.Mean()
+		drawn, surprises := make([]float64, len(free)), make([]float64, len(p.mean))
+		sample := p.Mean()
 		for k := range n {
 			sampler.Draw(drawn, k)
 			for a, i := range free {

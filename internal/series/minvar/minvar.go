@@ -113,7 +113,8 @@ func (p *problem) solveFree() (target []float64, multiplier float64, err error) 
 
 // stepTowards moves the weights to the target, or as far as the first bound in the way, which it fixes.
 func (p *problem) stepTowards(target []float64) (reached bool) {
-	step, blocking, free := 1.0, -1, 0
+	step, blocking := 1.0, -1
+	free := 0
 	for i, x := range target {
 		if p.fixed[i] {
 			continue

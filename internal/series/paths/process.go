@@ -71,7 +71,7 @@ type innovation struct {
 }
 
 func chiSquared(degrees float64, random *stats.Stream) float64 {
-	if degrees <= 0 {
+	if !(degrees > 0) {
 		return 0
 	}
 	return distuv.ChiSquared{K: degrees, Src: random}.Rand()
