@@ -193,3 +193,23 @@ func TestRebalancingKeepsTheForecast(t *testing.T) {
 		t.Errorf("forecast %v, want %v, with a diagonal of %v", got, want, diagonal)
 	}
 }
+
+// A few large scores among many small ones must move the scales apart, and not all of them down.
+func TestRelativeScoresLeaveTheCommonScale(t *testing.T) {
+	const d = 40
+	s, p := newScales(d), newHyperparameters()
+	clear(p.value)
+	p.value[firstGain+relative*components+permanent] = 0.01
+	ones := slices.Repeat([]float64{1}, d) // whose own scores are zero
+	row := scores{values: ones, y: ones, score: make([]float64, d), nu: 8}
+	active := make([]int, d)
+	for i := range d {
+		active[i], row.score[i] = i, -1
+		if i%10 == 0 {
+			row.score[i] = 9
+		}
+	}
+	s.learn(row, active, p)
+	testkit.Near(t, "the sum of the log scales", floats.Sum(s.log[:d]), 0, 1e-12)
+	testkit.Near(t, "the gap between a large score's and a small one's", s.log[0]-s.log[1], 0.01*(9.0/4+3.0/4), 1e-12)
+}
