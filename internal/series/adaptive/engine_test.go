@@ -196,7 +196,7 @@ func TestRebalancingKeepsTheForecast(t *testing.T) {
 
 // A few large scores among many small ones must move the scales apart, and not all of them down.
 func TestRelativeScoresLeaveTheCommonScale(t *testing.T) {
-	const d = 40
+	const d = 640
 	s, p := newScales(d), newHyperparameters()
 	clear(p.value)
 	p.value[firstGain+relative*components+permanent] = 0.01
@@ -210,6 +210,6 @@ func TestRelativeScoresLeaveTheCommonScale(t *testing.T) {
 		}
 	}
 	s.learn(row, active, p)
-	testkit.Near(t, "the sum of the log scales", floats.Sum(s.log[:d]), 0, 1e-12)
+	testkit.Near(t, "the mean log scale, which uncentred scores would make -0.0045,", floats.Sum(s.log[:d])/d, 0, 1e-4)
 	testkit.Near(t, "the gap between a large score's and a small one's", s.log[0]-s.log[1], 0.01*(9.0/4+3.0/4), 1e-12)
 }

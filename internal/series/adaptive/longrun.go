@@ -34,8 +34,8 @@ const (
 	regressionError = 0.6
 )
 
-// longRun is a moving average of the rows' outer products, in their own units. It takes in its pending
-// rows when the shape does.
+// longRun is a moving average of the rows' outer products, in their own units and at the rate of the long-run
+// variances. It takes in its pending rows when the shape does.
 type longRun struct {
 	average, moments *linalg.Matrix
 	rows, pending    int

@@ -186,14 +186,14 @@ func (n *scores) relative(i int) float64 {
 	return excess / (1 + math.Abs(excess)/3)
 }
 
-// manyVariables is the number from which the relative scores are centred.
-const manyVariables = 32
+// manyVariables is the number past which the relative scores are centred, by degrees.
+const manyVariables = 64
 
 // meanRelative is what to take from each relative score. Scores are skewed, so damping leaves their mean
 // negative. With few variables the common score makes up for that. With many, its gains are learned too
 // slowly, and every scale would sink to its floor while the tail thickened to cover the rows.
 func (n *scores) meanRelative(active []int) float64 {
-	if len(active) < manyVariables {
+	if len(active) <= manyVariables {
 		return 0
 	}
 	var sum, count float64
@@ -203,7 +203,8 @@ func (n *scores) meanRelative(active []int) float64 {
 			count++
 		}
 	}
-	return sum / count
+	few := manyVariables / float64(len(active))
+	return (1 - few*few) * sum / count
 }
 
 // learn adds the row's gradient in the gains to p, and then moves the scales.
