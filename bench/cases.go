@@ -117,6 +117,8 @@ func seriesCases() []benchCase {
 		wideMarket.command("series filter, ewma, d = 500", "series filter @ --method ewma --output vol"),
 		fewSeries.command("series filter, walk", "series filter @ --method walk").alsoPlain(),
 		market.command("series forecast", "series forecast @ --horizon 10 --weights equal --min-variance"),
+		market.command("series forecast, scenarios", "series forecast @ --horizon 21 --samples 10000"),
+		market.command("series filter, monthly risk", "series filter @ --horizon 21 --every 21 --weights equal --output none"),
 		market.command("series backtest", "series backtest @"),
 		wideMarket.sized(0, 400).command("series backtest, d = 500", "series backtest @ --skip 0"),
 		market.command("series monitor", "series monitor @ --baseline 200"),

@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"time"
+	"go.temporal.io/sdk/worker"
 	"context"
 	"errors"
 	"log/slog"
@@ -25,6 +27,7 @@ func TestLongHistoriesContinueAsNew(t *testing.T) {
 	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
 	run := func(s stage) error {
 		env := suite.NewTestWorkflowEnvironment()
+		env.SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute}) // a busy machine can pause for the default second
 		env.RegisterActivityWithOptions(func(_ context.Context, _ stage, task int) error {
 			ran[task].Add(1)
 			return nil
