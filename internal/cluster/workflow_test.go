@@ -1,18 +1,18 @@
 package cluster
 
 import (
-	"time"
-	"go.temporal.io/sdk/worker"
 	"context"
 	"errors"
 	"log/slog"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/covary-go/covary/internal/testkit"
