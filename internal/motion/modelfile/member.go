@@ -146,7 +146,7 @@ func (r *memberRecord) unpackTransitions(e *model.Estimate) error {
 		floats.Scale(1/floats.Sum(row), row)
 	}
 	e.PooledTransition = pooled
-	e.Counts, err = r.sparseRecord.table(e.Grid.Nodes() * len(pooled))
+	e.Counts, err = r.table(e.Grid.Nodes() * len(pooled))
 	if err != nil {
 		return err
 	}
